@@ -1,0 +1,1 @@
+"""What can be learned from a Fit. One file each: options, a result, and one function."""

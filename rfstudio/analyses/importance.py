@@ -1,0 +1,110 @@
+"""Which features matter: by shuffling them (MDA) and by their splits (MDI)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfstudio.forest.fit import Fit
+from rfstudio.forest.grove import Grove, stop_flag
+from rfstudio.forest.oob import ratio
+from rfstudio.forest.threads import Workers
+from rfstudio.kernels.layout import FLAG_BITS, Array
+from rfstudio.kernels.permuting import Losses, allocate_shuffle, permutation_losses
+from rfstudio.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A mean over trees, and its standard error."""
+
+    mean: Array
+    standard_error: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    mda: Estimate  # by feature: the rise in a tree's error rate or MSE
+    votes_lost: Estimate | None  # the textbook count of correct votes lost per tree; classes only
+    class_mda: Estimate | None  # [feature, class]
+    mdi: Array
+    mdi_per_split: Array
+    n_splits: Array
+
+
+def measure_importance(fit: Fit, progress: Progress | None = None, n_threads: int | None = None) -> Importance:
+    progress, dataset = progress or Progress(), fit.dataset
+    progress.begin("Measuring importance")
+    rates, counts = _Moments(dataset.n_features, 1), _Moments(dataset.n_features, 1)
+    class_rates = _Moments(dataset.n_features, max(1, dataset.n_classes))
+    with Workers(n_threads) as workers:
+        results = workers.map(lambda grove: shuffle_grove(fit, grove, progress), fit.groves)
+        for grove, losses in zip(fit.groves, results, strict=True):
+            lost = losses.increase.sum(axis=1, keepdims=True)
+            n_rows = losses.n_out_of_bag.sum(axis=1, keepdims=True)
+            rates.add(losses, lost, n_rows)
+            counts.add(losses, lost, np.minimum(n_rows, 1))
+            class_rates.add(losses, losses.increase, losses.n_out_of_bag)
+            progress.report(grove.end / fit.n_trees)
+
+    total_gain, n_splits = sum_gains(fit)
+    return Importance(
+        mda=rates.estimate(0),
+        votes_lost=counts.estimate(0) if dataset.n_classes else None,
+        class_mda=class_rates.estimate(slice(None)) if dataset.n_classes else None,
+        mdi=total_gain / fit.n_trees,
+        mdi_per_split=total_gain / np.maximum(n_splits, 1),
+        n_splits=n_splits,
+    )
+
+
+def sum_gains(fit: Fit) -> tuple[Array, Array]:
+    """For each feature, the weighted fall in impurity over all its splits, and their number."""
+    total, n_splits = np.zeros(fit.dataset.n_features), np.zeros(fit.dataset.n_features, np.int64)
+    for grove in fit.groves:
+        splits = np.flatnonzero(grove.trees.nodes["left"] != 0)
+        features = (grove.trees.nodes["test"][splits] >> FLAG_BITS).astype(np.intp)
+        np.add.at(total, features, grove.gains[splits])
+        n_splits += np.bincount(features, minlength=len(total))
+    return total, n_splits
+
+
+def shuffle_grove(fit: Fit, grove: Grove, progress: Progress) -> Losses:
+    dataset, n_groups = fit.dataset, max(1, fit.dataset.n_classes)
+    most_used = np.minimum(np.diff(grove.trees.first_node) // 2, dataset.n_features)
+    room = int(most_used.sum())
+    trees, features = np.zeros((2, room), np.int64)
+    losses = Losses(trees, features, np.zeros((room, n_groups)), np.zeros((len(grove), n_groups)))
+    n_entries = permutation_losses(
+        grove.trees,
+        grove.members,
+        dataset.values,
+        dataset.target,
+        dataset.n_classes,
+        fit.rules.seed,
+        grove.first_tree,
+        allocate_shuffle(dataset.n_rows, dataset.n_features, int(most_used.max())),
+        losses,
+        stop_flag(progress),
+    )
+    progress.check()
+    return Losses(trees[:n_entries], features[:n_entries], losses.increase[:n_entries], losses.n_out_of_bag)
+
+
+class _Moments:
+    """Sums over the trees that have out-of-bag rows to judge by. A feature that a tree never uses adds 0."""
+
+    def __init__(self, n_features: int, n_groups: int) -> None:
+        self._sum, self._sum_of_squares = np.zeros((2, n_features, n_groups))
+        self._n_trees = np.zeros(n_groups)
+
+    def add(self, losses: Losses, increase: Array, n_rows: Array) -> None:
+        # add.at sums entry by entry, so the result does not depend on how trees fall into groves.
+        rate = increase / np.maximum(n_rows, 1)[losses.tree]
+        np.add.at(self._sum, losses.feature, rate)
+        np.add.at(self._sum_of_squares, losses.feature, rate**2)
+        self._n_trees += (n_rows > 0).sum(axis=0)
+
+    def estimate(self, groups: int | slice) -> Estimate:
+        mean = ratio(self._sum, self._n_trees)
+        variance = ratio(np.maximum(self._sum_of_squares - self._sum * mean, 0), self._n_trees - 1)
+        return Estimate(mean[:, groups], np.sqrt(ratio(variance, self._n_trees))[:, groups])

@@ -1,0 +1,65 @@
+"""Traps in the rows that a forest is about to train on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.dataset import Dataset
+from rfstudio.data.notices import Notice
+from rfstudio.data.table import Table, as_numbers
+
+RARE_CLASS_ROWS = 10
+
+
+def check_dataset(table: Table, dataset: Dataset) -> tuple[Notice, ...]:
+    return (
+        *_rows_without_target(table, dataset),
+        *_infinities(table, dataset),
+        *_constant_target(dataset),
+        *_rare_classes(dataset),
+    )
+
+
+def _rows_without_target(table: Table, dataset: Dataset) -> Iterator[Notice]:
+    absent = np.setdiff1d(np.arange(len(table.frame)), dataset.rows, assume_unique=True)
+    if len(absent):
+        target, one = dataset.schema.target, len(absent) == 1
+        yield Notice(
+            "no-target",
+            f"{words.count(len(absent), 'row')} ({'row' if one else 'the first is row'} {absent[0] + 1:,}) "
+            f"{'has' if one else 'have'} no value for {words.quoted(target)} and "
+            f"{'takes' if one else 'take'} no part in training or in the error.",
+            target,
+        )
+
+
+def _infinities(table: Table, dataset: Dataset) -> Iterator[Notice]:
+    for name in (*dataset.schema.feature_names, dataset.schema.target):
+        if n_infinite := table.columns[name].n_infinite:
+            first = np.isinf(as_numbers(table.frame[name])).argmax() + 1
+            text = (
+                f"{words.quoted(name)} is infinite in {words.count(n_infinite, 'row')}, first in row "
+                f"{first:,}. Infinite values count as missing."
+            )
+            yield Notice("infinite", text, name, is_warning=True)
+
+
+def _constant_target(dataset: Dataset) -> Iterator[Notice]:
+    if np.ptp(dataset.target) == 0:
+        name = dataset.schema.target
+        text = f"{words.quoted(name)} has the same value in every row, so there is nothing to learn."
+        yield Notice("constant", text, name, is_warning=True)
+
+
+def _rare_classes(dataset: Dataset) -> Iterator[Notice]:
+    if not dataset.n_classes:
+        return
+    sizes, classes = dataset.class_sizes, dataset.schema.classes
+    rare = [index for index in np.argsort(sizes, kind="stable") if sizes[index] < RARE_CLASS_ROWS]
+    if rare:
+        named = [f"{words.quoted(classes[index])} ({words.count(sizes[index], 'row')})" for index in rare]
+        text = f"Too few rows to learn or judge reliably: class {words.listing(named)}."
+        if sizes.min() == 1:
+            text += " A class with one row is never right out of bag: those trees have not seen the class."
+        yield Notice("rare-class", text, dataset.schema.target, is_warning=True)

@@ -1,0 +1,88 @@
+"""The rows and columns that a forest trains on, as arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.roles import Roles
+from rfstudio.data.schema import Feature, Schema, Task
+from rfstudio.data.table import Kind, Table, as_levels, as_numbers
+from rfstudio.errors import InputError
+from rfstudio.kernels.layout import MAX_ROWS, Array
+
+MAX_CLASSES = 1_000
+MAX_TARGET_SIZE = 1e60  # standard errors of squared errors take its fourth power
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    schema: Schema
+    values: Array  # float64 [row, feature]; a level is its number, a gap is NaN
+    target: Array  # float64; a class is its number
+    rows: Array  # where each row stands in the table, from 0
+
+    def __post_init__(self) -> None:
+        name = words.quoted(self.schema.target)
+        if len(self.rows) > MAX_ROWS:
+            raise InputError(f"There are {len(self.rows):,} rows; a forest can take {MAX_ROWS:,}.")
+        if self.n_classes > MAX_CLASSES:
+            raise InputError(
+                f"{name} has {self.n_classes:,} different values, too many to predict as classes "
+                f"(the limit is {MAX_CLASSES:,}). Choose another column, or regression if it is a quantity."
+            )
+        if np.abs(self.target).max(initial=0) > MAX_TARGET_SIZE:
+            raise InputError(f"{name} has values beyond {MAX_TARGET_SIZE:.0e}. Express it in a larger unit.")
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.rows)
+
+    @property
+    def n_features(self) -> int:
+        return len(self.schema.features)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.schema.classes)
+
+    @cached_property
+    def class_sizes(self) -> Array:
+        return np.bincount(self.target.astype(np.int64), minlength=self.n_classes)
+
+
+def build_dataset(table: Table, roles: Roles) -> Dataset:
+    """Keep the rows that have a target. Levels come from those rows alone."""
+    labels, name = table.frame[roles.target], words.quoted(roles.target)
+    is_number = table.columns[roles.target].kind is Kind.NUMBER
+    rows = np.flatnonzero(np.isfinite(as_numbers(labels)) if is_number else labels.notna())
+    if len(rows) < 2:
+        raise InputError(f"{name} has a value in {words.count(len(rows), 'row')}; a forest needs at least 2.")
+    frame = table.frame if len(rows) == len(labels) else table.frame.iloc[rows]
+
+    classes: tuple[str, ...] = ()
+    if roles.task is Task.CLASSIFICATION:
+        target, classes = as_levels(frame[roles.target])
+        if len(classes) == 1:
+            raise InputError(
+                f"{name} has only one class, {words.quoted(classes[0])}, so there is nothing to tell apart. "
+                "Choose another column to predict."
+            )
+    elif is_number:
+        target = as_numbers(frame[roles.target])
+    else:
+        raise InputError(f"{name} does not hold numbers, so regression cannot predict it.")
+
+    if not roles.features:
+        raise InputError(_why_no_features(roles))
+    schema = Schema(tuple(Feature.of(name, frame[name]) for name in roles.features), roles.target, classes)
+    return Dataset(schema, schema.encode(frame), np.array(target, np.float64), rows)
+
+
+def _why_no_features(roles: Roles) -> str:
+    start = f"There is no usable feature to predict {words.quoted(roles.target)} from"
+    if not roles.left_out:
+        return f"{start}: it is the table's only column."
+    reasons = [f"{words.quoted(name)} ({reason})" for name, reason in roles.left_out.items()]
+    return f"{start}. Left out: {words.listing(reasons)}."

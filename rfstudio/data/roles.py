@@ -1,0 +1,120 @@
+"""Which column is the target, what kind of task that is, and which columns are features."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from rfstudio import words
+from rfstudio.data.notices import Change, Notice, Offer
+from rfstudio.data.schema import Task
+from rfstudio.data.screening import Exclusion, exclusion_of
+from rfstudio.data.table import Column, Kind, Table
+from rfstudio.errors import InputError
+
+_TARGET_NAMES = ("target", "outcome", "response", "label", "survived", "diagnosis", "class", "species")
+_QUANTITY_NAME = re.compile(r"quality|score|rating|count|number|price|amount|\bage\b|years|days", re.I)
+_MAX_NUMBERED_CLASSES = 10
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user has decided. Whatever is left open is guessed."""
+
+    target: str | None = None
+    task: Task | None = None
+    used: frozenset[str] = frozenset()
+    ignored: frozenset[str] = frozenset()
+
+    def using(self, names: Iterable[str]) -> "Choices":
+        names = frozenset(names)
+        return replace(self, used=self.used | names, ignored=self.ignored - names)
+
+    def ignoring(self, names: Iterable[str]) -> "Choices":
+        names = frozenset(names)
+        return replace(self, used=self.used - names, ignored=self.ignored | names)
+
+
+@dataclass(frozen=True)
+class Roles:
+    target: str
+    task: Task
+    features: tuple[str, ...]
+    left_out: dict[str, str]  # every other column, with the reason
+    notices: tuple[Notice, ...]
+
+
+def assign_roles(table: Table, choices: Choices) -> Roles:
+    exclusions = {name: exclusion_of(table, column) for name, column in table.columns.items()}
+    target = _guess_target(table, exclusions, choices) if choices.target is None else choices.target
+    task = choices.task or _guess_task(table.columns[target])
+    notices = _guess_notices(table.columns[target], task, choices)
+    features, left_out = [], {}
+    for name, exclusion in exclusions.items():
+        if name == target:
+            continue
+        if name in choices.ignored:
+            left_out[name] = "your choice"
+        elif exclusion and name not in choices.used:
+            left_out[name] = exclusion.reason
+            notices.append(exclusion.notice)
+        else:
+            features.append(name)
+    return Roles(target, task, tuple(features), left_out, tuple(notices))
+
+
+def find_column(table: Table, typed: str) -> str:
+    """The column that the user means by a typed name, which may differ in letter case or padding."""
+    if typed in table.columns:
+        return typed
+    alike = [name for name in table.columns if name.casefold() == typed.strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    close = alike or difflib.get_close_matches(typed, table.columns)
+    hint = "Close to it: " + words.names(close) if close else "It has " + words.names(list(table.columns), 12)
+    raise InputError(f"{words.quoted(table.name)} has no column called {words.quoted(typed)}. {hint}.")
+
+
+def _guess_target(table: Table, exclusions: dict[str, Exclusion | None], choices: Choices) -> str:
+    """The last plausible column, unless another has a name that people give to a target."""
+    free = [name for name in table.columns if name not in choices.used | choices.ignored]
+    plausible = [
+        name
+        for name in free
+        if not exclusions[name]
+        and table.columns[name].kind is not Kind.DATE
+        and 2 * table.columns[name].n_missing <= len(table.frame)
+    ]
+    candidates = plausible or free or list(table.columns)
+    named = {name.casefold(): name for name in candidates}
+    if candidates[-1].casefold() in _TARGET_NAMES:
+        return candidates[-1]
+    return next((named[name] for name in _TARGET_NAMES if name in named), candidates[-1])
+
+
+def _could_be_either(column: Column) -> bool:
+    return column.kind is Kind.NUMBER and column.is_whole and 2 < column.n_distinct <= _MAX_NUMBERED_CLASSES
+
+
+def _guess_task(column: Column) -> Task:
+    if column.kind is not Kind.NUMBER or column.n_distinct == 2:
+        return Task.CLASSIFICATION
+    if _could_be_either(column) and not _QUANTITY_NAME.search(column.name):
+        return Task.CLASSIFICATION
+    return Task.REGRESSION
+
+
+def _guess_notices(target: Column, task: Task, choices: Choices) -> list[Notice]:
+    notices, name = [], words.quoted(target.name)
+    if choices.target is None:
+        notices.append(Notice("target", f"{name} was guessed to be the column to predict.", target.name))
+    if choices.task is None and _could_be_either(target):
+        as_classes = task is Task.CLASSIFICATION
+        text = f"{name} holds {target.n_distinct} different whole numbers, which are treated as "
+        offer = (
+            Offer("Treat as a quantity", Change.SET_TASK, Task.REGRESSION)
+            if as_classes
+            else Offer("Treat as classes", Change.SET_TASK, Task.CLASSIFICATION)
+        )
+        notices.append(Notice("task", text + ("classes." if as_classes else "a quantity."), target.name, offer))
+    return notices

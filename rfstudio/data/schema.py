@@ -1,0 +1,58 @@
+"""What a forest must remember about its columns in order to read any table the same way."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from rfstudio.data.table import Kind, as_levels, as_numbers, kind_of
+from rfstudio.kernels.layout import Array
+
+UNSEEN_LEVEL = -1.0
+
+
+class Task(StrEnum):
+    CLASSIFICATION = "classification"
+    REGRESSION = "regression"
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    levels: tuple[str, ...] | None = None  # None for a number or a date
+
+    @classmethod
+    def of(cls, name: str, series: pd.Series) -> "Feature":
+        return cls(name, None if kind_of(series) in (Kind.NUMBER, Kind.DATE) else as_levels(series)[1])
+
+    def encode(self, series: pd.Series) -> Array:
+        """Floats, with NaN for a gap. Levels are matched by name, never by position."""
+        if self.levels is None:
+            return as_numbers(series)
+        codes, names = as_levels(series)
+        known = {name: float(code) for code, name in enumerate(self.levels)}
+        return np.array([*(known.get(name, UNSEEN_LEVEL) for name in names), np.nan])[codes]
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Feature, ...]
+    target: str
+    classes: tuple[str, ...] = ()  # empty for regression
+
+    @property
+    def task(self) -> Task:
+        return Task.CLASSIFICATION if self.classes else Task.REGRESSION
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    def encode(self, frame: pd.DataFrame) -> Array:
+        """The features of `frame`, found by name, as floats [row, feature]. An infinity becomes a gap."""
+        values = np.empty((len(frame), len(self.features)))
+        for index, feature in enumerate(self.features):
+            values[:, index] = feature.encode(frame[feature.name])
+        values[np.isinf(values)] = np.nan
+        return values

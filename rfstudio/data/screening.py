@@ -1,0 +1,63 @@
+"""Finds the columns that would mislead a forest or cannot help it. They are left out by default."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.notices import Change, Notice, Offer
+from rfstudio.data.table import Column, Kind, Table, as_numbers
+
+_IDENTIFIER_NAME = re.compile(
+    r"(?:^|[^a-z])(?:id|uid|pid|uuid|key|index|idx|row|rownames?|serial|no|nr|code)(?:$|[^a-z])"
+    r"|(?:case|row|user|subject|patient|sample|record)_?id$"
+)
+_MIN_ROWS_TO_JUDGE = 10
+_NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    reason: str
+    notice: Notice
+
+
+def exclusion_of(table: Table, column: Column) -> Exclusion | None:
+    if column.n_distinct == 0:
+        return _exclude(column, "constant", "empty", "is empty", can_help=False)
+    # One value and some gaps is how people tick a box, so that is not constant.
+    if column.n_distinct == 1 and column.n_missing + column.n_infinite == 0:
+        return _exclude(column, "constant", "constant", "has the same value in every row", can_help=False)
+    if _is_identifier(table, column):
+        return _exclude(column, "identifier", "identifier", "looks like a row identifier")
+    if column.kind is Kind.TEXT:
+        return _exclude(column, "text", "free text", "looks like free text")
+    return None
+
+
+def _exclude(column: Column, code: str, reason: str, finding: str, can_help: bool = True) -> Exclusion:
+    offer = Offer("Use it", Change.USE_COLUMNS, (column.name,)) if can_help else None
+    text = f"{words.quoted(column.name)} {finding} and is left out."
+    return Exclusion(reason, Notice(code, text, column.name, offer))
+
+
+def _is_identifier(table: Table, column: Column) -> bool:
+    n_present = len(table.frame) - column.n_missing
+    if n_present < _MIN_ROWS_TO_JUDGE or column.n_distinct < _NEARLY_ALL * n_present:
+        return False
+    if column.kind in (Kind.TEXT, Kind.CATEGORY):
+        return True
+    if not column.is_whole:
+        return False
+    # Distinct values alone prove nothing: so are most measurements.
+    return _has_identifier_name(column.name) or _counts_the_rows(table, column)
+
+
+def _has_identifier_name(name: str) -> bool:
+    return bool(_IDENTIFIER_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def _counts_the_rows(table: Table, column: Column) -> bool:
+    steps = np.diff(as_numbers(table.frame[column.name]))
+    return bool(np.mean(steps == 1) >= _NEARLY_ALL)

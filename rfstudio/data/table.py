@@ -1,0 +1,91 @@
+"""A table as it was read, and a summary of each column."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.data.notices import Notice
+from rfstudio.kernels.layout import Array
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    n_missing: int
+    n_distinct: int
+    is_whole: bool  # a number column without fractions
+    n_infinite: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    frame: pd.DataFrame  # unique text names and a default index
+    notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        return {name: _summarise(name, series) for name, series in self.frame.items()}
+
+
+def kind_of(series: pd.Series) -> Kind:
+    if isinstance(series.dtype, pd.CategoricalDtype) or series.dtype.kind == "b":
+        return Kind.CATEGORY
+    if series.dtype.kind in "iuf":
+        return Kind.NUMBER
+    return Kind.DATE if series.dtype.kind in "Mm" else Kind.TEXT
+
+
+def as_numbers(series: pd.Series) -> Array:
+    """A number column as floats, and a date column as days; a gap is NaN."""
+    if series.dtype.kind == "M":
+        series = series - pd.Timestamp(0, unit="s", tz=series.dt.tz)
+    if series.dtype.kind == "m":
+        series = series / pd.Timedelta(days=1)
+    return series.to_numpy(np.float64, na_value=np.nan)
+
+
+def as_levels(series: pd.Series) -> tuple[Array, tuple[str, ...]]:
+    """Any column as codes (-1 for a gap) into the names of the values that occur in it."""
+    try:
+        codes, values = pd.factorize(series, sort=True)
+    except TypeError:  # values of mixed types have no order
+        codes, values = pd.factorize(series.map(cell_text, na_action="ignore"), sort=True)
+    merged, names = pd.factorize(np.array([cell_text(value) for value in values], dtype=object))
+    return np.append(merged, -1)[codes], tuple(names)
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, pd.Timedelta):
+        return str(value).removeprefix("0 days ")
+    return words.exact(float(value)) if isinstance(value, float | np.floating) else str(value)
+
+
+def _summarise(name: str, series: pd.Series) -> Column:
+    kind = kind_of(series)
+    if kind is not Kind.NUMBER:
+        return Column(name, kind, int(series.isna().sum()), series.nunique(), is_whole=False)
+    values = as_numbers(series)
+    finite = np.sort(values[np.isfinite(values)])
+    n_distinct = int(np.count_nonzero(finite[1:] != finite[:-1])) + bool(len(finite))
+    n_missing = int(np.isnan(values).sum())
+    is_whole = bool((finite == np.rint(finite)).all())
+    return Column(name, kind, n_missing, n_distinct, is_whole, len(values) - n_missing - len(finite))

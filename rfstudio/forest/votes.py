@@ -1,0 +1,33 @@
+"""The trees' combined answer for each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfstudio.kernels.layout import Array
+from rfstudio.kernels.voting import Tally
+
+
+def empty_tally(n_rows: int, n_classes: int) -> Tally:
+    return Tally(np.zeros((n_rows, max(1, n_classes))), np.zeros(n_rows, np.int64), np.full(n_rows, np.nan))
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    totals: Array  # [row, class]; for regression one column, the sum of predictions
+    n_voters: Array
+    predicted: Array  # the class's number or the mean; NaN for a row that no tree voted on
+
+    @property
+    def covered(self) -> Array:
+        return self.n_voters > 0
+
+    @property
+    def shares(self) -> Array:
+        return self.totals / np.where(self.covered, self.n_voters, np.nan)[:, None]
+
+    @property
+    def tied(self) -> Array:
+        """Rows whose prediction is merely the first of several leading classes."""
+        leaders = self.totals == self.totals.max(axis=1, keepdims=True)
+        return self.covered & (leaders.sum(axis=1) > 1)

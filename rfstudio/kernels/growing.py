@@ -1,0 +1,103 @@
+"""The one tree builder, for classes and for numbers."""
+
+from rfstudio.kernels.describing import describe_classes, describe_values, leaf_value
+from rfstudio.kernels.jit import ix, kernel, step
+from rfstudio.kernels.layout import Array, Columns, Membership, Rules, Trees
+from rfstudio.kernels.random import GROWING, SAMPLING, below, start_stream
+from rfstudio.kernels.scratch import CLASS_SHIFT, DRAWS_SHIFT, LOW_HALF, NO_CUT, Scratch
+from rfstudio.kernels.splitting import choose_split, partition, record_split
+
+
+@kernel
+def draw_bootstraps(seed: int, first_tree: int, draws: Array, random: Array) -> None:
+    """Count n draws with replacement into each zeroed row of `draws`."""
+    n_trees, n_rows = draws.shape
+    for tree in range(n_trees):
+        start_stream(random, seed, first_tree + tree, SAMPLING)
+        for _ in range(n_rows):
+            draws[tree, ix(below(random, n_rows))] += 1
+
+
+@kernel
+def grow_trees(
+    columns: Columns,
+    target: Array,
+    rules: Rules,
+    first_tree: int,
+    members: Membership,
+    trees: Trees,
+    gains: Array,
+    scratch: Scratch,
+    stop: Array,
+) -> int:
+    """Grow a tree for each row of `members.draws`, and note the leaves of its in-bag rows.
+
+    `gains` gets each split's fall in impurity, weighted by its share of the draws. Returns how much of
+    `trees.level_sets` is in use. Once `stop` is set, the output is incomplete and must be discarded.
+    """
+    n_stored = trees.first_node[0] = 0
+    for tree in range(len(members.draws)):
+        start_stream(scratch.random, rules.seed, first_tree + tree, GROWING)
+        size, root_weight = _load_sample(scratch, members.draws[tree], target, rules)
+        root = trees.first_node[tree]
+        n_nodes, n_pending = 1, _push(scratch.pending, 0, 0, 0, size, 0)
+        while n_pending > 0:
+            if stop[0]:
+                return 0
+            n_pending -= 1
+            index, start, end, n_constant = _peek(scratch.pending, n_pending)
+            if rules.n_classes:
+                node = describe_classes(scratch, start, end - start)
+            else:
+                node = describe_values(scratch, target, start, end - start)
+            feature, cut = -1, NO_CUT
+            if not node.is_pure and node.weight >= max(rules.min_split, 2 * rules.min_leaf):
+                feature, cut, n_constant = choose_split(columns, rules, scratch, node, n_constant)
+
+            record = trees.nodes[root + index]
+            if feature < 0:
+                record["left"] = record["test"] = 0
+                record["value"] = leaf_value(scratch, node)
+                gains[root + index] = 0.0
+                for i in range(start, end):
+                    members.leaves[tree, scratch.sampled[ix(i)] & LOW_HALF] = index
+                continue
+            record["left"] = n_nodes
+            n_stored = record_split(record, columns, feature, cut, scratch, trees.level_sets, n_stored)
+            gain = max(cut.score, 0.0) * (2 if node.n_labels == 2 else 1)
+            gains[root + index] = gain * node.weight / root_weight
+            middle = start + partition(columns, feature, cut, scratch, node)
+            n_pending = _push(scratch.pending, n_pending, n_nodes + 1, middle, end, n_constant)
+            n_pending = _push(scratch.pending, n_pending, n_nodes, start, middle, n_constant)
+            n_nodes += 2
+        trees.first_node[tree + 1] = root + n_nodes
+    return n_stored
+
+
+@step
+def _load_sample(scratch: Scratch, draws: Array, target: Array, rules: Rules) -> tuple[int, int]:
+    """Reset the scratch for a new tree. Return its number of distinct rows and of draws."""
+    for feature in range(len(scratch.features)):
+        scratch.features[feature] = feature
+    size = weight = 0
+    for row in range(len(draws)):
+        row_class = int(target[row]) if rules.n_classes else 0
+        row_draws = draws[row] + 0  # widened to 64 bits
+        scratch.sampled[ix(size)] = row_class << CLASS_SHIFT | row_draws << DRAWS_SHIFT | row
+        size += row_draws > 0
+        weight += row_draws
+    return size, weight
+
+
+@step
+def _push(pending: Array, height: int, index: int, start: int, end: int, n_constant: int) -> int:
+    pending[height, 0] = index
+    pending[height, 1] = start
+    pending[height, 2] = end
+    pending[height, 3] = n_constant
+    return height + 1
+
+
+@step
+def _peek(pending: Array, height: int) -> tuple[int, int, int, int]:
+    return pending[height, 0], pending[height, 1], pending[height, 2], pending[height, 3]

@@ -1,0 +1,62 @@
+"""The arrays that kernels exchange with the rest of the engine."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+MAX_ROWS = 1 << 24  # a rank and a position share 31 bits in the small-node sort
+MAX_CLASSES = 1 << 15
+
+NODE = np.dtype(
+    [
+        ("value", np.float64),  # leaf: prediction. Number: threshold. Category: start in `level_sets`
+        ("left", np.uint32),  # left child within the tree, the right one follows it; 0 in a leaf
+        ("test", np.uint32),  # feature << FLAG_BITS, plus the flags below
+    ],
+    align=True,
+)
+MISSING_GOES_RIGHT = 1
+IS_CATEGORY = 2
+FLAG_BITS = 2
+
+
+class Trees(NamedTuple):
+    """Consecutive trees of a forest."""
+
+    first_node: Array  # int64, one entry more than there are trees
+    nodes: Array  # NODE
+    level_sets: Array  # uint32; per category split, a count and then the sorted levels that go left
+
+
+class Columns(NamedTuple):
+    """Each feature as dense ranks, in the narrowest type that holds them. A gap ranks last."""
+
+    narrow: Array  # uint8 [feature, row]
+    medium: Array  # uint16 [feature, row]
+    wide: Array  # uint32 [feature, row]
+    width: Array  # uint8; bytes per rank, which says where a feature is kept
+    slot: Array  # uint32; the feature's place in that array
+    is_category: Array  # bool
+    missing_rank: Array  # int64; also the number of distinct values
+    first_distinct: Array  # int64; where the feature starts in `distinct`
+    distinct: Array  # float64; the value of each rank
+
+
+class Rules(NamedTuple):
+    """How trees grow. Sizes count draws, so a row drawn twice counts twice."""
+
+    seed: int
+    n_classes: int  # 0 for regression
+    features_per_node: int
+    min_split: int
+    min_leaf: int
+
+
+class Membership(NamedTuple):
+    """Where the training rows stand in each of some trees."""
+
+    draws: Array  # uint16 [tree, row]; 0 means out of bag
+    leaves: Array  # uint32 [tree, row]; a node within the tree

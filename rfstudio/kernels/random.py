@@ -1,0 +1,34 @@
+"""SplitMix64 streams. Each is seeded from (seed, tree, purpose), so threads cannot change a result."""
+
+import numpy as np
+
+from rfstudio.kernels.jit import step
+from rfstudio.kernels.layout import Array
+
+SAMPLING, GROWING, PERMUTING = 1, 2, 3
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MIXER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MIXER = np.uint64(0x94D049BB133111EB)
+
+
+@step
+def _next_bits(state: Array) -> np.uint64:
+    state[0] += _GOLDEN
+    bits = state[0]
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MIXER
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MIXER
+    return bits ^ (bits >> np.uint64(31))
+
+
+@step
+def start_stream(state: Array, seed: int, tree: int, purpose: int) -> None:
+    state[0] = np.uint64(seed)
+    state[0] = _next_bits(state) ^ np.uint64(4 * tree + purpose)
+    state[0] = _next_bits(state)
+
+
+@step
+def below(state: Array, bound: int) -> int:
+    """A uniform whole number from 0 to bound - 1."""
+    return int(np.int64(_next_bits(state) >> np.uint64(11)) * 2.0**-53 * bound)

@@ -1,0 +1,76 @@
+"""Finds the best cut along ordered items.
+
+With W draws in the node, l on the left and r on the right, a cut lowers the summed impurity by
+W * spread / (l * r). In regression, spread is the squared sum of the centred targets on the left. With
+classes it is the sum over classes of (left count - l * class share) squared.
+"""
+
+from rfstudio.kernels.jit import ix, step
+from rfstudio.kernels.layout import Array
+from rfstudio.kernels.scratch import LOW_HALF, RANK_SHIFT, Cut, Node, Scratch
+
+
+@step
+def class_spread(node: Node, left_weight: float, left_squares: float, overlap: float) -> float:
+    """`left_squares` is the sum of squared left counts, `overlap` that of left count x class total."""
+    share = left_weight * (1 / node.weight)
+    return left_squares - share * (2 * overlap - share * node.squares)
+
+
+@step
+def scan(
+    scratch: Scratch, items: Array, count: int, node: Node, min_leaf: int, score: float
+) -> tuple[float, int, float]:
+    """The best cut that beats `score`: its score, its last item on the left (or -1), its left weight."""
+    last_left, best_weight = -1, 0.0
+    left_weight = left_amount = left_squares = overlap = 0.0
+    many_classes = node.n_labels > 2
+    if many_classes:
+        for label in range(node.n_labels):
+            scratch.class_left[label] = 0.0
+    for i in range(count - 1):
+        slot = items[i] & LOW_HALF
+        weight = scratch.weight[slot]
+        left_weight += weight
+        if many_classes:
+            row_label = scratch.label[slot]
+            before = scratch.class_left[row_label]
+            scratch.class_left[row_label] = before + weight
+            left_squares += weight * (2 * before + weight)
+            overlap += weight * scratch.class_total[row_label]
+            spread = class_spread(node, left_weight, left_squares, overlap)
+        else:
+            left_amount += scratch.amount[slot]
+            spread = left_amount * left_amount
+        right_weight = node.weight - left_weight
+        balance = left_weight * right_weight
+        between_values = (items[i] ^ items[i + 1]) >> RANK_SHIFT != 0
+        if (spread > score * balance) & between_values & (min(left_weight, right_weight) >= min_leaf):
+            score, last_left, best_weight = spread / balance, i, left_weight
+    return score, last_left, best_weight
+
+
+@step
+def best_threshold(
+    scratch: Scratch, count: int, node: Node, missing_rank: int, min_leaf: int, best: Cut
+) -> tuple[Cut, bool]:
+    """Improve on `best` with a numeric feature, and say whether that succeeded.
+
+    Gaps rank last, so the first scan tries them on the right and alone. The second tries them on the left.
+    """
+    n_missing = 0
+    while scratch.items[ix(count - 1 - n_missing)] >> RANK_SHIFT == missing_rank:
+        n_missing += 1
+    items, improved = scratch.items, False
+    for gaps_go_left in range(2 if n_missing else 1):
+        if gaps_go_left:
+            items = scratch.spare
+            for i in range(count):
+                items[i] = scratch.items[ix(i - n_missing if i >= n_missing else count - n_missing + i)]
+        score, last_left, left_weight = scan(scratch, items, count, node, min_leaf, best.score)
+        # Gaps alone on the left mirror a cut of the first scan, and can only beat it by rounding.
+        if last_left >= (n_missing if gaps_go_left else 0):
+            gaps_right = gaps_go_left == 0 if n_missing else 2 * left_weight < node.weight
+            left_rank, right_rank = items[last_left] >> RANK_SHIFT, items[last_left + 1] >> RANK_SHIFT
+            best, improved = Cut(score, left_weight, left_rank, right_rank, gaps_right, 0), True
+    return best, improved

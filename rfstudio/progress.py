@@ -1,0 +1,49 @@
+"""The link between long work and whoever watches it. The worker writes, the watcher polls."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from rfstudio.errors import Cancelled
+
+
+@dataclass(frozen=True)
+class Status:
+    text: str = ""
+    fraction: float | None = None
+    seconds_left: float | None = None
+
+
+class Progress:
+    def __init__(self) -> None:
+        self.status = Status()
+        self.snapshot: Any = None
+        # A byte rather than an Event, so that compiled kernels can watch it too.
+        self.stop_flag = bytearray(1)
+        self._stage_started = time.perf_counter()
+
+    def begin(self, text: str) -> None:
+        """Start a stage; time left is extrapolated from this moment."""
+        self.check()
+        self._stage_started = time.perf_counter()
+        self.status = Status(text)
+
+    def report(self, fraction: float, text: str | None = None) -> None:
+        elapsed = time.perf_counter() - self._stage_started
+        left = elapsed * (1 - fraction) / fraction if fraction > 0 else None
+        self.status = Status(text or self.status.text, fraction, left)
+
+    def publish(self, snapshot: Any) -> None:
+        """Offer an immutable partial result. Only the latest is kept."""
+        self.snapshot = snapshot
+
+    def cancel(self) -> None:
+        self.stop_flag[0] = 1
+
+    @property
+    def cancelled(self) -> bool:
+        return bool(self.stop_flag[0])
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled

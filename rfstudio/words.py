@@ -1,0 +1,56 @@
+"""Numbers and names as they appear in sentences."""
+
+import math
+from collections.abc import Sequence
+
+
+def count(n: int, noun: str, plural: str | None = None) -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """One decimal, or more where that would round to none or all of it."""
+    value, decimals = 100 * share, 1
+    while 0 < share < 1 and round(value, decimals) in (0, 100) and decimals < 5:
+        decimals += 1
+    return f"{value:.{decimals}f}%"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A few significant digits, in plain notation wherever that is readable."""
+    if math.isnan(value):
+        return "n/a"
+    if value == 0:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e12:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def exact(value: float) -> str:
+    """A number as it was typed: all its digits, and no '.0'."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def quoted(name: object) -> str:
+    return f"“{shorten(str(name))}”"
+
+
+def listing(items: Sequence[str], limit: int = 4) -> str:
+    shown = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"] if len(items) > limit else list(items)
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def names(items: Sequence[object], limit: int = 4) -> str:
+    return listing([quoted(item) for item in items], limit)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,1 @@
+"""Example tables, icons and the style sheet."""

@@ -31,7 +31,9 @@ class Importance:
     n_splits: Array
 
 
-def measure_importance(fit: Fit, progress: Progress | None = None, n_threads: int | None = None) -> Importance:
+def measure_importance(
+    fit: Fit, progress: Progress | None = None, n_threads: int | None = None
+) -> Importance:
     progress, dataset = progress or Progress(), fit.dataset
     progress.begin("Measuring importance")
     rates, counts = _Moments(dataset.n_features, 1), _Moments(dataset.n_features, 1)

@@ -27,3 +27,4 @@ class Notice:
     column: str | None = None
     offer: Offer | None = None
     is_warning: bool = False  # the result may mislead, as opposed to a mere account of what was done
+    plural: str | None = None  # the text after the names, when several columns share this notice

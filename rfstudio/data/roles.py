@@ -116,5 +116,7 @@ def _guess_notices(target: Column, task: Task, choices: Choices) -> list[Notice]
             if as_classes
             else Offer("Treat as classes", Change.SET_TASK, Task.CLASSIFICATION)
         )
-        notices.append(Notice("task", text + ("classes." if as_classes else "a quantity."), target.name, offer))
+        notices.append(
+            Notice("task", text + ("classes." if as_classes else "a quantity."), target.name, offer)
+        )
     return notices

@@ -15,6 +15,12 @@ _IDENTIFIER_NAME = re.compile(
 )
 _MIN_ROWS_TO_JUDGE = 10
 _NEARLY_ALL = 0.9
+_FINDINGS = {
+    "empty": ("constant", "is empty", "are empty"),
+    "constant": ("constant", "has the same value in every row", "have the same value in every row"),
+    "identifier": ("identifier", "looks like a row identifier", "look like row identifiers"),
+    "free text": ("text", "looks like free text", "look like free text"),
+}
 
 
 @dataclass(frozen=True)
@@ -25,21 +31,20 @@ class Exclusion:
 
 def exclusion_of(table: Table, column: Column) -> Exclusion | None:
     if column.n_distinct == 0:
-        return _exclude(column, "constant", "empty", "is empty", can_help=False)
+        return _exclude(column, "empty")
     # One value and some gaps is how people tick a box, so that is not constant.
     if column.n_distinct == 1 and column.n_missing + column.n_infinite == 0:
-        return _exclude(column, "constant", "constant", "has the same value in every row", can_help=False)
+        return _exclude(column, "constant")
     if _is_identifier(table, column):
-        return _exclude(column, "identifier", "identifier", "looks like a row identifier")
-    if column.kind is Kind.TEXT:
-        return _exclude(column, "text", "free text", "looks like free text")
-    return None
+        return _exclude(column, "identifier")
+    return _exclude(column, "free text") if column.kind is Kind.TEXT else None
 
 
-def _exclude(column: Column, code: str, reason: str, finding: str, can_help: bool = True) -> Exclusion:
-    offer = Offer("Use it", Change.USE_COLUMNS, (column.name,)) if can_help else None
-    text = f"{words.quoted(column.name)} {finding} and is left out."
-    return Exclusion(reason, Notice(code, text, column.name, offer))
+def _exclude(column: Column, reason: str) -> Exclusion:
+    code, of_one, of_several = _FINDINGS[reason]
+    offer = None if code == "constant" else Offer("Use it", Change.USE_COLUMNS, (column.name,))
+    text = f"{words.quoted(column.name)} {of_one} and is left out."
+    return Exclusion(reason, Notice(code, text, column.name, offer, plural=f"{of_several} and are left out."))
 
 
 def _is_identifier(table: Table, column: Column) -> bool:

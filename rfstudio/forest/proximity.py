@@ -56,5 +56,7 @@ class Proximity:
             return product
 
         shares = self._shares
-        total = multiply(shares[0]) if len(shares) == 1 else np.sum(list(self._workers.map(multiply, shares)), 0)
+        total = (
+            multiply(shares[0]) if len(shares) == 1 else np.sum(list(self._workers.map(multiply, shares)), 0)
+        )
         return total[self.rows] * self._scale

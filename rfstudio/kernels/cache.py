@@ -13,6 +13,7 @@ import pickle
 import sys
 import uuid
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,23 @@ def cache_folder() -> Path:
     return Path(root) / f"kernels-{fingerprint()}"
 
 
+class NotCached(Exception):
+    """A kernel would have to be compiled, and the caller asked to know instead."""
+
+
+@contextlib.contextmanager
+def refusing_to_compile() -> Iterator[None]:
+    KernelCache.may_compile = False
+    try:
+        yield
+    finally:
+        KernelCache.may_compile = True
+
+
 class KernelCache(caching.NullCache):
     """One file per kernel, argument types and processor."""
+
+    may_compile = True
 
     def __init__(self, kernel_name: str) -> None:
         self._kernel_name = kernel_name
@@ -48,6 +64,8 @@ class KernelCache(caching.NullCache):
         try:
             return compiler.CompileResult._rebuild(context, *pickle.loads(zlib.decompress(path.read_bytes())))
         except (OSError, zlib.error):
+            if not self.may_compile:
+                raise NotCached(self._kernel_name) from None
             return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

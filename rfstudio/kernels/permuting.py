@@ -12,7 +12,15 @@ import numpy as np
 from rfstudio.kernels.jit import ix, kernel, step
 from rfstudio.kernels.layout import FLAG_BITS, Array, Membership, Trees
 from rfstudio.kernels.random import PERMUTING, below, start_stream
-from rfstudio.kernels.routing import WALKERS, Walkers, allocate_walkers, descend, goes_right
+from rfstudio.kernels.routing import (
+    WALKER_BITS,
+    WALKER_MASK,
+    WALKERS,
+    Walkers,
+    allocate_walkers,
+    descend,
+    goes_right,
+)
 
 
 class Losses(NamedTuple):
@@ -78,7 +86,7 @@ def permutation_losses(
                 n_moving, n_detours = _advance(
                     nodes, trees.level_sets, values, shuffle, n_moving, first_entry, batch
                 )
-                descend(nodes, trees.level_sets, values, shuffle.detours, n_detours)
+                descend(nodes, trees.level_sets, values, shuffle.detours, n_detours, True)
                 _score_detours(nodes, members.leaves[tree], target, n_classes, shuffle, n_detours, losses)
     return n_entries
 
@@ -114,7 +122,6 @@ def _start_paths(shuffle: Shuffle, start: int, count: int) -> int:
     for i in range(count):
         shuffle.paths.row[i] = shuffle.rows[start + i]
         shuffle.paths.donor[i] = shuffle.donors[start + i]
-        shuffle.paths.node[i] = 0
         shuffle.paths.moving[i] = i
     return count
 
@@ -127,9 +134,9 @@ def _advance(
     paths, detours = shuffle.paths, shuffle.detours
     n_kept = n_detours = 0
     for i in range(count):
-        walker = paths.moving[i]
-        node, row, donor = nodes[paths.node[walker]], paths.row[walker], paths.donor[walker]
-        left, feature = node["left"], ix(node["test"] >> FLAG_BITS)
+        walker, node = paths.moving[i] & WALKER_MASK, nodes[ix(paths.moving[i] >> WALKER_BITS)]
+        row, donor = paths.row[walker], paths.donor[walker]
+        left, feature = np.int64(node["left"]), np.int64(node["test"] >> FLAG_BITS)
         own_way = goes_right(node, values[row, feature], level_sets)
         donor_way = goes_right(node, values[donor, feature], level_sets)
 
@@ -143,8 +150,7 @@ def _advance(
         detours.node[detour] = left + donor_way
         n_detours += (own_way != donor_way) & (last_left != batch)
 
-        paths.node[walker] = left + own_way
-        paths.moving[ix(n_kept)] = walker
+        paths.moving[ix(n_kept)] = (left + own_way) << WALKER_BITS | walker
         n_kept += nodes[ix(left + own_way)]["left"] != 0
     return n_kept, n_detours
 
@@ -157,7 +163,7 @@ def _score_detours(
     for i in range(count):
         actual = target[detours.row[i]]
         before = nodes[leaves[detours.row[i]]]["value"] - actual
-        after = nodes[detours.node[i]]["value"] - actual
+        after = nodes[ix(detours.node[i])]["value"] - actual
         entry = ix(shuffle.feature_entry[ix(detours.swapped[i])])
         if n_classes:
             losses.increase[entry, ix(int(actual))] += int(after != 0) - int(before != 0)

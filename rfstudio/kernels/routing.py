@@ -11,20 +11,23 @@ import numpy as np
 from rfstudio.kernels.jit import ix, kernel, step
 from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, Array, Membership, Trees
 
-WALKERS = 256
+WALKER_BITS = 8
+WALKERS = 1 << WALKER_BITS
+WALKER_MASK = WALKERS - 1
 
 
 class Walkers(NamedTuple):
     row: Array
     node: Array
-    swapped: Array  # the feature that is read from `donor` instead, or -1
+    swapped: Array  # the feature that is read from `donor` instead
     donor: Array
-    moving: Array  # the walkers that are not yet known to stand in a leaf
+    moving: Array  # node << WALKER_BITS | walker, for those not yet known to stand in a leaf
 
 
 def allocate_walkers() -> Walkers:
-    row, node, donor, moving = np.zeros((4, WALKERS), np.uint32)
-    return Walkers(row, node, np.full(WALKERS, -1, np.int64), donor, moving)
+    row, donor = np.zeros((2, WALKERS), np.uint32)
+    node, swapped, moving = np.zeros((3, WALKERS), np.int64)
+    return Walkers(row, node, swapped, donor, moving)
 
 
 @step
@@ -46,22 +49,21 @@ def _is_listed(level_sets: Array, start: int, level: float) -> bool:
 
 
 @step
-def descend(nodes: Array, level_sets: Array, values: Array, walkers: Walkers, count: int) -> None:
+def descend(nodes: Array, level_sets: Array, values: Array, walkers: Walkers, count: int, swap: bool) -> None:
     """Take the first `count` walkers from their nodes to their leaves."""
     for i in range(count):
-        walkers.moving[i] = i
+        walkers.moving[i] = walkers.node[i] << WALKER_BITS | i
     while count > 0:
         n_kept = 0
         for i in range(count):
-            walker = walkers.moving[i]
-            here = walkers.node[walker]
-            node = nodes[here]
-            left, feature = node["left"], node["test"] >> FLAG_BITS
+            walker, here = walkers.moving[i] & WALKER_MASK, walkers.moving[i] >> WALKER_BITS
+            node = nodes[ix(here)]
+            left, feature = np.int64(node["left"]), np.int64(node["test"] >> FLAG_BITS)
             own_row, donor = walkers.row[walker], walkers.donor[walker]
-            row = donor if feature == walkers.swapped[walker] else own_row
-            child = left + goes_right(node, values[row, ix(feature)], level_sets)
-            walkers.node[walker] = max(child * (left != 0), here)
-            walkers.moving[ix(n_kept)] = walker
+            row = donor if swap and feature == walkers.swapped[walker] else own_row
+            child = left + goes_right(node, values[row, feature], level_sets)
+            walkers.node[walker] = here
+            walkers.moving[ix(n_kept)] = child << WALKER_BITS | walker
             n_kept += left != 0
         count = n_kept
 
@@ -79,6 +81,6 @@ def find_leaves(trees: Trees, values: Array, members: Membership, walkers: Walke
                 walkers.node[ix(count)] = 0
                 count += members.draws[tree, ix(row)] == 0
                 row += 1
-            descend(nodes, trees.level_sets, values, walkers, count)
+            descend(nodes, trees.level_sets, values, walkers, count, False)
             for i in range(count):
                 members.leaves[tree, walkers.row[i]] = walkers.node[i]

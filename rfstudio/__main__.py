@@ -1,0 +1,29 @@
+"""The program: a command if one is named, and otherwise the window."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from rfstudio.cli import parser
+from rfstudio.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # The engine has its own threads. Idle BLAS threads spin, and would take their cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    arguments = parser.parse(sys.argv[1:] if argv is None else argv)
+    try:
+        if arguments.command:
+            return parser.run(arguments)
+        from rfstudio.gui.app import run_window
+
+        return run_window(arguments.file)
+    except InputError as error:
+        print(f"rfstudio: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The command line. One file for each command; the heavy imports wait until one runs."""

@@ -1,0 +1,1 @@
+"""Results as sentences, tables and chart descriptions. Nothing here draws."""

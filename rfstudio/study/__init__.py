@@ -1,0 +1,1 @@
+"""A table with its settings, its fit and its results, and what outdates what."""

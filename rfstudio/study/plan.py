@@ -1,0 +1,28 @@
+"""What a table and the user's choices amount to: a dataset, or the reason why there is none."""
+
+from dataclasses import dataclass
+
+from rfstudio.data.checks import check_dataset
+from rfstudio.data.dataset import Dataset, build_dataset
+from rfstudio.data.notices import Notice
+from rfstudio.data.roles import Choices, Roles, assign_roles
+from rfstudio.data.table import Table
+from rfstudio.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    roles: Roles
+    notices: tuple[Notice, ...]
+    dataset: Dataset | None = None
+    problem: str | None = None
+
+
+def make_plan(table: Table, choices: Choices) -> Plan:
+    roles = assign_roles(table, choices)
+    notices = table.notices + roles.notices
+    try:
+        dataset = build_dataset(table, roles)
+    except InputError as error:
+        return Plan(roles, notices, problem=str(error))
+    return Plan(roles, notices + check_dataset(table, dataset), dataset)

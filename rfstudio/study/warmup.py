@@ -1,0 +1,52 @@
+"""Makes sure that the kernels are compiled before the first forest is asked for."""
+
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+from rfstudio.data.dataset import Dataset
+from rfstudio.data.schema import Feature, Schema
+from rfstudio.forest.settings import Settings
+from rfstudio.forest.training import Trainer
+from rfstudio.kernels.cache import NotCached, refusing_to_compile
+from rfstudio.progress import Progress
+from rfstudio.study.catalogue import OVERVIEW
+
+COMPILING = "Compiling the forest engine for this computer. This happens once and takes about half a minute"
+
+
+def exercise_kernels() -> None:
+    """Each kernel has a single variant, so one tiny analysis compiles or loads them all."""
+    numbers = np.arange(8.0)
+    dataset = Dataset(Schema((Feature("x"),), "y"), numbers.reshape(-1, 1).copy(), numbers, np.arange(8))
+    fit = Trainer(dataset, 1).train(Settings(n_trees=4))
+    for analysis in OVERVIEW:
+        analysis.run(fit, Progress(), 1)
+
+
+def load_kernels() -> bool:
+    """Load the kernels if they are on disk, and say whether they were."""
+    try:
+        with refusing_to_compile():
+            exercise_kernels()
+    except NotCached:
+        return False
+    return True
+
+
+def prepare_kernels(progress: Progress) -> None:
+    """Compile in another process if need be: the compiler holds the GIL, which would stall a window."""
+    if load_kernels():
+        return
+    progress.begin(COMPILING)
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-m", "rfstudio", "compile"]
+    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as compiler:
+        while compiler.poll() is None:
+            if progress.cancelled:
+                compiler.kill()
+            time.sleep(0.02)
+    progress.check()
+    exercise_kernels()

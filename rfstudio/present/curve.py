@@ -60,7 +60,7 @@ def _sentence(errors: np.ndarray, show: Callable[[float], str]) -> str:
     if len(errors) < 10 or np.isnan(late).any():
         return text + "."
     lowest, highest = show(late.min()), show(late.max())
-    course = f"at {lowest}" if lowest == highest else f"between {lowest} and {highest}"
+    course = "unchanged" if lowest == highest else f"between {lowest} and {highest}"
     return f"{text}; {course} over the last {len(late):,}."
 
 

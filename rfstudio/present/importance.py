@@ -1,5 +1,6 @@
 """Feature importance as bars and as a table."""
 
+from collections.abc import Callable
 from enum import Enum
 
 import numpy as np
@@ -81,7 +82,8 @@ def importance_table(fit: Fit, importance: Importance, search: str = "") -> Tabl
     sentence = (
         f"The trees use {np.count_nonzero(importance.n_splits):,} of {words.count(len(names), 'feature')}."
     )
-    return TableBlock("All features", sentence, _TABLE, frame, dict.fromkeys(figures, words.number))
+    formats = {name: _aligned(figures[like]) for name, like in (("MDA", "MDA"), ("SE", "MDA"), ("MDI", "MDI"))}
+    return TableBlock("All features", sentence, _TABLE, frame, formats)
 
 
 def importance_frame(fit: Fit, importance: Importance) -> pd.DataFrame:
@@ -100,6 +102,13 @@ def importance_frame(fit: Fit, importance: Importance) -> pd.DataFrame:
             columns[f"mda:{name}"] = importance.class_mda.mean[:, index]
             columns[f"mda_se:{name}"] = importance.class_mda.standard_error[:, index]
     return pd.DataFrame(columns).sort_values("mda", ascending=False, kind="stable")
+
+
+def _aligned(values: Array) -> Callable[[float], str]:
+    """The same decimals for a whole column: four digits of its largest value."""
+    largest = words.number(float(np.abs(np.nan_to_num(values)).max()), 4)
+    decimals = len(largest.partition(".")[2])
+    return words.number if "e" in largest else lambda value: f"{value:z,.{decimals}f}"
 
 
 def _matching(names: list[str], search: str) -> Array:

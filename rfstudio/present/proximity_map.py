@@ -103,4 +103,5 @@ def _sentence(fit: Fit, points: Array) -> str:
     chance = difference.sum() / (len(sample) * (len(sample) - 1))
     if fit.dataset.n_classes:
         return f"About {1 - near:.0%} of neighbours here share a class; by chance, {1 - chance:.0%}.{absent}"
-    return f"Neighbours here differ by about {words.number(near, 2)}; any two rows by {words.number(chance, 2)}.{absent}"
+    text = f"Neighbours here differ by about {words.number(near, 2)}; any two rows by {words.number(chance, 2)}."
+    return text + absent

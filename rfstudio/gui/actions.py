@@ -1,0 +1,74 @@
+"""The menus, and the actions that buttons share with them."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
+
+from rfstudio.examples import EXAMPLES
+from rfstudio.gui.preferences import Preferences
+from rfstudio.gui.widgets.basics import without_mnemonic
+from rfstudio.render import theme
+
+
+class Actions(QObject):
+    file_chosen = Signal(Path)
+
+    def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._preferences = preferences
+        bar = window.menuBar()
+
+        self.file_menu = bar.addMenu("&File")
+        self.open = _add(self.file_menu, "&Open…", QKeySequence.StandardKey.Open)
+        self.recent = self.file_menu.addMenu("Open &recent")
+        self.file_menu.aboutToShow.connect(self._list_recent_files)
+        self.examples = self.file_menu.addMenu("&Examples")
+        for example in EXAMPLES:
+            self._offer_file(self.examples, f"{example.name} ({example.size})", example.path)
+        self.file_menu.addSeparator()
+        _add(self.file_menu, "&Quit", "Ctrl+Q").triggered.connect(window.close)
+
+        forest = bar.addMenu("Fo&rest")
+        self.train, self.stop = _add(forest, "&Train", "Ctrl+R"), _add(forest, "&Stop", "Esc")
+        self.train.setEnabled(False)
+        self.stop.setEnabled(False)
+
+        self.view_menu = bar.addMenu("&View")
+        self.appearances = QActionGroup(self)
+        appearance_menu = self.view_menu.addMenu("&Appearance")
+        for name in ("System", "Light", "Dark"):
+            action = self.appearances.addAction(appearance_menu.addAction(name))
+            action.setCheckable(True)
+            action.setChecked(name == preferences.appearance)
+            action.triggered.connect(partial(self._set_appearance, name))
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_appearance)
+        self._apply_appearance()
+
+    def _offer_file(self, menu: QMenu, text: str, path: Path) -> None:
+        menu.addAction(without_mnemonic(text)).triggered.connect(lambda: self.file_chosen.emit(path))
+
+    def _list_recent_files(self) -> None:
+        self.recent.clear()
+        for path in self._preferences.recent_files:
+            self._offer_file(self.recent, f"{path.name}  ({path.parent.name})", path)
+        self.recent.setEnabled(not self.recent.isEmpty())
+
+    def _set_appearance(self, name: str) -> None:
+        self._preferences.appearance = name
+        self._apply_appearance()
+
+    def _apply_appearance(self) -> None:
+        app, name = QApplication.instance(), self._preferences.appearance
+        assert isinstance(app, QApplication)
+        system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        is_dark = name == "Dark" or (name != "Light" and system_is_dark)
+        theme.apply_theme(app, theme.DARK if is_dark else theme.LIGHT)
+
+
+def _add(menu: QMenu, text: str, shortcut: QKeySequence.StandardKey | str) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(shortcut))
+    return action

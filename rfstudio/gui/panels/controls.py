@@ -1,0 +1,92 @@
+"""The left panel: what to predict, the two sliders, the seed, Train, and the features."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QPushButton, QSpinBox
+
+from rfstudio.data.schema import Task
+from rfstudio.forest.settings import count_features_per_node
+from rfstudio.gui.panels.features import FeatureList
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import action_button, button, column, label, row
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.gui.widgets.slider import NumberSlider, fine_stops, log_stops
+from rfstudio.study.study import Study
+
+_TREE_STOPS = log_stops(5000)
+_PRESETS: dict[int | str, tuple[str, str]] = {
+    1: ("1", "One feature"),
+    "sqrt": ("√d", "The square root of the number of features"),
+    "log2": ("log₂ d", "The binary logarithm of the number of features"),
+    "all": ("all", "All features, which is plain bagging"),
+}
+
+
+class Controls(QFrame):
+    def __init__(self, state: AppState, train: QAction) -> None:
+        super().__init__(objectName="controls")
+        self._state = state
+        self.target, self.task = Choice("Column to predict", 20), Choice("Task", 20)
+        self.task.offer({Task.CLASSIFICATION: "as classes (classification)", Task.REGRESSION: "as a number (regression)"})
+        self.guessed = label("guessed; change it if need be", "muted")
+        self.trees, self.tried = NumberSlider("Trees (L)"), NumberSlider("Features per node (p)")
+        self.presets = {preset: self._preset_button(preset) for preset in _PRESETS}
+        self.seed = QSpinBox(keyboardTracking=False, maximum=2**31 - 1, maximumWidth=100)
+        self.seed.setAccessibleName("Seed")
+        self.seed.setToolTip("The same seed always gives the same forest")
+        self.train = action_button(train, "primary")
+        self.features = FeatureList(state)
+
+        question = column(row(label("Predict", "heading"), None, self.guessed), self.target, self.task, spacing=5)
+        tried = column(self.tried, row(*self.presets.values(), spacing=4), spacing=4)
+        start = row(label("Seed", "heading"), self.seed, (self.train, 1))
+        self.setLayout(column(question, self.trees, tried, start, (self.features, 1), spacing=13, margins=14))
+        self.setFixedWidth(max(256, self.fontMetrics().horizontalAdvance("Features per node (p) 00000") + 90))
+
+        self.target.chosen.connect(lambda: state.set_target(self.target.value))
+        self.task.chosen.connect(lambda: state.set_task(self.task.value))
+        self.trees.moved.connect(lambda n_trees: state.change_settings(n_trees=n_trees))
+        self.tried.moved.connect(self._set_tried)
+        self.seed.valueChanged.connect(lambda seed: state.change_settings(seed=seed))
+        state.opened.connect(self._list_columns)
+        state.changed.connect(self._refresh)
+
+    def _preset_button(self, preset: int | str) -> QPushButton:
+        text, meaning = _PRESETS[preset]
+        made = button(text, partial(self._set_tried, preset), "chip", f"{meaning} per node")
+        made.setToolTip(meaning)
+        made.setCheckable(True)
+        return made
+
+    def _set_tried(self, choice: int | str) -> None:
+        self._state.change_settings(features_per_node=choice)
+        self._refresh()
+
+    def _list_columns(self) -> None:
+        if study := self._state.study:
+            self.target.offer({name: name for name in study.table.columns})
+
+    def _refresh(self) -> None:
+        study = self._state.study
+        if study is None:
+            return
+        self.trees.show_value(study.settings.n_trees, _TREE_STOPS)
+        if self.seed.value() != study.settings.seed:
+            with QSignalBlocker(self.seed):
+                self.seed.setValue(study.settings.seed)
+        if study.plan:
+            self.target.value, self.task.value = study.plan.roles.target, study.plan.roles.task
+            self.guessed.setVisible(study.choices.target is None)
+            self._show_tried(study)
+
+    def _show_tried(self, study: Study) -> None:
+        dataset, rules = study.dataset, study.rules
+        for control in (self.tried, *self.presets.values()):
+            control.setEnabled(dataset is not None)
+        if dataset and rules:
+            self.tried.show_value(rules.features_per_node, fine_stops(dataset.n_features))
+            for preset, chip in self.presets.items():
+                tried = count_features_per_node(preset, dataset.n_features, dataset.schema.task)
+                chip.setChecked(tried == rules.features_per_node)

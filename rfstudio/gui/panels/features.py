@@ -1,0 +1,96 @@
+"""The list in which features are ticked on and off."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QListView, QWidget
+
+from rfstudio import words
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import button, column, label, row, search_box
+from rfstudio.render.theme import as_html
+from rfstudio.study.plan import Plan
+
+_MIN_FEATURES_FOR_SEARCH = 12
+
+
+class _Ticks(QAbstractListModel):
+    def __init__(self, state: AppState, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._state = state
+        self.names: list[str] = []
+        self._left_out: dict[str, str] = {}
+
+    def show_names(self, names: list[str], left_out: dict[str, str]) -> None:
+        self._left_out = dict(left_out)
+        if names != self.names:
+            self.beginResetModel()
+            self.names = names
+            self.endResetModel()
+        elif names:
+            self.dataChanged.emit(self.index(0), self.index(len(names) - 1))
+
+    def tick(self, names: list[str], is_used: bool) -> None:
+        (self._state.use_columns if is_used else self._state.ignore_columns)(tuple(names))
+        # Shown at once; the plan that confirms it is still being made.
+        left_out = self._left_out | dict.fromkeys(names, "your choice")
+        for name in names if is_used else ():
+            del left_out[name]
+        self.show_names(self.names, left_out)
+
+    def rowCount(self, parent: QModelIndex | QPersistentModelIndex | None = None) -> int:
+        return len(self.names)
+
+    def flags(self, index: QModelIndex | QPersistentModelIndex) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
+
+    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        name = self.names[index.row()]
+        reason = self._left_out.get(name)
+        if role == Qt.ItemDataRole.DisplayRole:
+            return words.shorten(name, 200) + (f"  ({reason})" if reason and reason != "your choice" else "")
+        if role == Qt.ItemDataRole.CheckStateRole:
+            return Qt.CheckState.Unchecked if reason else Qt.CheckState.Checked
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return as_html(name + (f"\nLeft out: {reason}" if reason else ""), wrap=True)
+        return None
+
+    def setData(self, index: QModelIndex | QPersistentModelIndex, value: Any, role: int = 0) -> bool:
+        self.tick([self.names[index.row()]], Qt.CheckState(value) == Qt.CheckState.Checked)
+        return True
+
+
+class FeatureList(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self._plan: Plan | None = None
+        self.ticks = _Ticks(state, self)
+        self.heading = label("Features", "heading")
+        self.all = button("All", lambda: self.ticks.tick(self.ticks.names, True), "link", "Use all listed features")
+        self.none = button("None", lambda: self.ticks.tick(self.ticks.names, False), "link", "Use no listed feature")
+        self.search = search_box("Find a column")
+        self.list = QListView(objectName="features", uniformItemSizes=True)
+        self.list.setAccessibleName("Features")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setModel(self.ticks)
+        heading = row(self.heading, None, self.all, self.none, spacing=0)
+        self.setLayout(column(heading, self.search, (self.list, 1), spacing=5))
+        self.search.textChanged.connect(self._list_features)
+        state.opened.connect(self.search.clear)
+        state.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        study = self._state.study
+        if study and study.plan and study.plan is not self._plan:
+            self._plan = study.plan
+            n_columns = len(study.table.columns) - 1
+            self.heading.setText(f"Features ({len(study.plan.roles.features):,} of {n_columns:,})")
+            self.search.setVisible(n_columns >= _MIN_FEATURES_FOR_SEARCH)
+            self._list_features()
+
+    def _list_features(self) -> None:
+        if self._state.study and self._plan:
+            roles, wanted = self._plan.roles, self.search.text().strip().casefold()
+            names = [name for name in self._state.study.table.columns if name != roles.target]
+            self.ticks.show_names([name for name in names if wanted in name.casefold()], roles.left_out)

@@ -1,0 +1,50 @@
+"""What is going on in the background, how long it will take, and Stop."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+
+from rfstudio import words
+from rfstudio.gui.jobs import Lane
+from rfstudio.gui.widgets.basics import ElidedLabel, action_button, label, row
+
+_STEPS = 1000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, stop: QAction) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._lanes: list[Lane] = []
+        self.activity, self.time_left = ElidedLabel(), label(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        self.bar.setFixedWidth(180)
+        self.stop = action_button(stop, "link")
+        self._content = QWidget()
+        parts = (self.stop, self.bar, self.activity, self.time_left, None)
+        self._content.setLayout(row(*parts, spacing=12, margins=(10, 0, 10, 0)))
+        self.addWidget(self._content, 1)
+        self.setFixedHeight(self.fontMetrics().height() + 9)
+        self._ticks = QTimer(self, interval=80)
+        self._ticks.timeout.connect(self._refresh)
+        self._refresh()
+
+    def watch(self, lane: Lane) -> None:
+        """When several lanes are busy, the one watched first is shown."""
+        self._lanes.append(lane)
+        lane.busy_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        progress = next((lane.progress for lane in self._lanes if lane.progress), None)
+        self._content.setVisible(progress is not None)
+        if progress is None:
+            self._ticks.stop()
+            return
+        if not self._ticks.isActive():
+            self._ticks.start()
+        status = progress.status
+        self.stop.setVisible(any(lane.progress for lane in self._lanes[1:]))
+        self.activity.setText(status.text)
+        self.bar.setMaximum(0 if status.fraction is None else _STEPS)
+        self.bar.setValue(round(_STEPS * (status.fraction or 0)))
+        self.time_left.setText(f"about {words.duration(status.seconds_left)} left" if status.seconds_left else "")

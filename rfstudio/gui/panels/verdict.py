@@ -1,0 +1,78 @@
+"""The result in words, and the notices under it."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from rfstudio import words
+from rfstudio.data.notices import Change, Notice, Offer
+from rfstudio.forest.fit import Fit
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import column, label
+from rfstudio.gui.widgets.notices import NoticeList
+from rfstudio.present.notices import condense, notices_of
+from rfstudio.present.verdict import Verdict, verdict
+from rfstudio.study.study import Study
+
+_MILLISECONDS_BEFORE_GIVING_WAY = 150  # as the cards wait before they dim
+
+
+class VerdictPanel(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self._judged: Fit | None = None
+        self.headline, self.detail = label(role="headline", wrap=True), label(role="muted", wrap=True)
+        for text in (self.headline, self.detail):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.notices = NoticeList()
+        self.setLayout(column(self.headline, self.detail, 3, self.notices, spacing=1))
+        self._giving_way = QTimer(self, singleShot=True, interval=_MILLISECONDS_BEFORE_GIVING_WAY)
+        self._giving_way.timeout.connect(self._say_working)
+        self.notices.accepted.connect(state.accept)
+        state.opened.connect(self._reset)
+        state.changed.connect(self._refresh)
+
+    def _reset(self) -> None:
+        self.notices.is_expanded = False
+        self._say_working()
+
+    def _refresh(self) -> None:
+        state, study = self._state, self._state.study
+        if study is None:
+            return
+        fit = study.fit if study.is_grown or not state.is_working else None
+        if fit:
+            if fit is not self._judged:
+                self._say(verdict(fit))
+        elif not state.is_working:
+            self._say(self._why_no_forest(study))
+        elif not self._giving_way.isActive():
+            self._giving_way.start()
+        self._judged = fit
+        if study.plan:
+            self.notices.show_notices(self._notices(study))
+
+    def _notices(self, study: Study) -> list[Notice]:
+        # The controls say that the target was guessed, beside the list that changes it.
+        unsaid = {"target", "stopped"} if self._state.is_working else {"target"}
+        notices = [notice for notice in notices_of(study) if notice.code not in unsaid]
+        if self._state.seconds_needed:
+            text = "That is too long to start unasked. Fewer trees would be quicker."
+            notices.insert(0, Notice("slow", text, offer=Offer("Train now", Change.TRAIN), is_warning=True))
+        return condense(notices)
+
+    def _why_no_forest(self, study: Study) -> Verdict:
+        if study.plan and study.plan.problem:
+            return Verdict("There is nothing to train yet.", study.plan.problem)
+        trees = words.count(study.settings.n_trees, "tree")
+        if seconds := self._state.seconds_needed:
+            return Verdict(f"Growing {trees} will take about {words.duration(seconds)}.", "Press Train to start.")
+        return Verdict("No forest has been grown with these settings.", f"Press Train to grow {trees}.")
+
+    def _say_working(self) -> None:
+        self._say(Verdict("Growing the forest…", "The verdict follows when the last tree is in."))
+
+    def _say(self, said: Verdict) -> None:
+        self._giving_way.stop()
+        self.headline.setText(said.headline)
+        self.detail.setText(said.detail)

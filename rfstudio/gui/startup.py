@@ -1,0 +1,44 @@
+"""Loads the heavy libraries and then the kernels, behind a window that is already showing."""
+
+import gc
+import importlib
+import threading
+from collections.abc import Iterator
+
+from PySide6.QtCore import QObject, Signal
+
+from rfstudio.gui.jobs import Lane
+from rfstudio.progress import Progress
+
+
+class Startup(QObject):
+    libraries_loaded = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.lane = Lane("startup", self)
+        self.has_libraries = False
+        self._kernels_ready = threading.Event()
+
+    def begin(self) -> None:
+        self.lane.start(self._load, self._announce)
+
+    def wait_for_kernels(self, progress: Progress) -> None:
+        """For worker threads."""
+        while not self._kernels_ready.wait(0.02):
+            progress.check()
+
+    def _load(self, progress: Progress) -> Iterator[None]:
+        try:
+            progress.begin("Starting")
+            importlib.import_module("rfstudio.gui.workspace")
+            yield
+            importlib.import_module("rfstudio.study.warmup").prepare_kernels(progress)
+            # The libraries' objects live for good; going through them again would stall the window.
+            gc.freeze()
+        finally:
+            self._kernels_ready.set()
+
+    def _announce(self, _: None) -> None:
+        self.has_libraries = True
+        self.libraries_loaded.emit()

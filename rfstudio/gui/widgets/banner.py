@@ -1,0 +1,19 @@
+"""Tells the user why something could not be done, without a pop-up."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from rfstudio.gui.widgets.basics import button, label, row
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__(objectName="banner")
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setLayout(row((self.message, 1), button("Dismiss", self.hide), margins=(14, 6, 14, 6)))
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.message.setText(text)
+        self.show()

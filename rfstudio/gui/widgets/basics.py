@@ -1,0 +1,99 @@
+"""Labels that never obey markup, buttons, and a short way to write layouts."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QPaintEvent, QPainter
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+
+from rfstudio.render.theme import as_html
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Margins = int | tuple[int, int, int, int]
+# A widget or layout, with its stretch if it has one; a number of pixels; or None for a spring.
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
+
+
+def row(*parts: Part, spacing: int = 8, margins: Margins = 0) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 8, margins: Margins = 0) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, spacing, margins)
+
+
+def _fill(box: Box, parts: tuple[Part, ...], spacing: int, margins: Margins) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, int):
+            box.addSpacing(item)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addWidget(item, stretch)
+    return box
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    if wrap:
+        made.setMinimumWidth(1)  # one very long word must not widen the window
+    return made
+
+
+def button(text: str, on_click: Callable[[], Any] | None = None, role: str = "", name: str = "") -> QPushButton:
+    made = QPushButton(without_mnemonic(text))
+    made.setAccessibleName(name or text)
+    made.setProperty("role", role)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if on_click:
+        made.clicked.connect(lambda: on_click())
+    return made
+
+
+def action_button(action: QAction, role: str = "") -> QPushButton:
+    made = button(action.text().replace("&", ""), action.trigger, role)
+    made.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(made.setEnabled)
+    return made
+
+
+def search_box(name: str) -> QLineEdit:
+    box = QLineEdit(placeholderText=name, clearButtonEnabled=True)
+    box.setAccessibleName(name)
+    box.setMinimumWidth(170)
+    return box
+
+
+def without_mnemonic(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way when space is short, and then shows all of itself as a tooltip."""
+
+    def __init__(self, role: str = "", text: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, self.fontMetrics().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            self.setToolTip(as_html(self.text(), wrap=True) if self._elided() != self.text() else "")
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self._elided())
+
+    def _elided(self) -> str:
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)

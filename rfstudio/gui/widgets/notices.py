@@ -1,0 +1,69 @@
+"""Notices, inline: the first few, and the rest on request."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from rfstudio.data.notices import Notice, Offer
+from rfstudio.gui.widgets.basics import button, column, label, row
+
+_SHOWN_AT_FIRST = 2
+_MOST_SHOWN = 100
+_TALLEST = 210
+
+
+class NoticeList(QScrollArea):
+    accepted = Signal(Offer)
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.notices: Sequence[Notice] = ()
+        self.is_expanded = False
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.hide()
+
+    def show_notices(self, notices: Sequence[Notice]) -> None:
+        if notices != self.notices:
+            self.notices = notices
+            self._rebuild()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_height()
+
+    def _toggle(self) -> None:
+        self.is_expanded = not self.is_expanded
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        n_more = len(self.notices) - _SHOWN_AT_FIRST
+        shown = self.notices[: _MOST_SHOWN if self.is_expanded else _SHOWN_AT_FIRST]
+        lines = [row((self._line(notice), 1)) for notice in shown]
+        if n_more > 0:
+            text = "Fewer" if self.is_expanded else f"{n_more:,} more"
+            lines[_SHOWN_AT_FIRST - 1].addWidget(button(text, self._toggle, "link", "Show or hide notices"))
+        content = QWidget(objectName="plain")
+        content.setLayout(column(*lines, spacing=3))
+        if previous := self.takeWidget():
+            previous.deleteLater()  # one of its buttons may be the caller
+        self.setWidget(content)
+        self.setVisible(bool(self.notices))
+        self._fit_height()
+
+    def _line(self, notice: Notice) -> QFrame:
+        mark = label("!" if notice.is_warning else "i", "heading")
+        mark.setFixedWidth(8)
+        parts = row(mark, (label(notice.text, wrap=True), 1), spacing=6, margins=(9, 2, 4, 2))
+        if offer := notice.offer:
+            parts.addWidget(button(offer.label, lambda: self.accepted.emit(offer), "link"))
+        line = QFrame(objectName="notice")
+        line.setProperty("warning", notice.is_warning)
+        line.setLayout(parts)
+        return line
+
+    def _fit_height(self) -> None:
+        if content := self.widget():
+            self.setFixedHeight(max(0, min(content.heightForWidth(self.width()), _TALLEST)))

@@ -1,0 +1,65 @@
+"""Everything that is shown while a table is open."""
+
+from functools import partial
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
+
+from rfstudio.gui.actions import Actions
+from rfstudio.gui.pages.data import DataPage
+from rfstudio.gui.pages.error import ErrorPage
+from rfstudio.gui.pages.importance import ImportancePage
+from rfstudio.gui.pages.map import MapPage
+from rfstudio.gui.pages.overview import OverviewPage
+from rfstudio.gui.panels.controls import Controls
+from rfstudio.gui.panels.verdict import VerdictPanel
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import ElidedLabel, action_button, button, column, row
+from rfstudio.present.verdict import account
+
+
+class Workspace(QWidget):
+    def __init__(self, state: AppState, commands: Actions) -> None:
+        super().__init__()
+        self._state, self._commands = state, commands
+        header = self._build_header()
+        self.controls, self.verdict = Controls(state, commands.train), VerdictPanel(state)
+        self.overview, self.data = OverviewPage(state), DataPage(state)
+        self.error, self.importance, self.map = ErrorPage(state), ImportancePage(state), MapPage(state)
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Pages")
+        self.tabs.tabBar().setAccessibleName("Pages")
+        commands.view_menu.addSeparator()
+        for number, page in enumerate((self.overview, self.data, self.error, self.importance, self.map), start=1):
+            self.tabs.addTab(page, page.title)
+            action = commands.view_menu.addAction(page.title)
+            action.setShortcut(QKeySequence(f"Ctrl+{number}"))
+            action.setEnabled(False)
+            action.triggered.connect(partial(self.tabs.setCurrentWidget, page))
+            state.opened.connect(lambda _, action=action: action.setEnabled(True))
+
+        results = column(self.verdict, (self.tabs, 1), spacing=4, margins=(14, 10, 14, 8))
+        self.setLayout(column(header, (row(self.controls, (results, 1), spacing=0), 1), spacing=0))
+        commands.train.triggered.connect(state.train)
+        commands.stop.triggered.connect(state.stop)
+        state.opened.connect(lambda _: self.tabs.setCurrentWidget(self.overview))
+        state.changed.connect(self._refresh)
+        state.reading.busy_changed.connect(self._refresh)
+
+    def _build_header(self) -> QFrame:
+        examples = button("Examples", role="menu")
+        examples.setMenu(self._commands.examples)
+        self.table_name, self.account = ElidedLabel("heading"), ElidedLabel("muted")
+        self.table_name.setMaximumWidth(360)
+        header = QFrame(objectName="header")
+        parts = (action_button(self._commands.open), examples, 6, self.table_name, (self.account, 1))
+        header.setLayout(row(*parts, margins=(14, 5, 14, 6)))
+        return header
+
+    def _refresh(self) -> None:
+        state = self._state
+        self._commands.train.setEnabled(state.can_train)
+        self._commands.stop.setEnabled(state.is_working or state.reading.progress is not None)
+        if state.study and state.study.plan:
+            self.table_name.setText(state.study.table.name)
+            self.account.setText(account(state.study))

@@ -1,0 +1,73 @@
+"""Quiet axes, of numbers or of names."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QFontMetrics
+
+from rfstudio.render import theme
+
+_GAP = 6
+
+
+class Axis(pg.AxisItem):
+    """Shows numbers until `show_names` is called."""
+
+    def __init__(self, side: str, font: QFont) -> None:
+        super().__init__(side)
+        self.whole_numbers = False
+        self.metrics = QFontMetrics(font)
+        self._is_vertical = side == "left"
+        self._names: Sequence[str] | None = None
+        self._name_width = 0
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickLength=4, tickTextOffset=3, tickFont=font, hideOverlappingLabels=False)
+        self.label.setFont(font)
+
+    def restyle(self, title: str) -> None:
+        colours = theme.current()
+        self.setPen(None if self._names is not None else colours.edge)
+        self.setTextPen(colours.muted if self._names is None else colours.text)
+        self.setLabel(theme.as_html(title) if title else None, color=colours.muted)
+        if not self._is_vertical:
+            self.setHeight(self.metrics.height() * (2 if title else 1) + _GAP)
+        elif self._names is not None:
+            self.setWidth(self._name_width + _GAP + 3 + (self.metrics.height() + 2 if title else 0))
+
+    def show_names(self, names: Sequence[str], widest: float) -> None:
+        """Name i stands at position i, elided to `widest` pixels."""
+        elide = Qt.TextElideMode.ElideRight
+        self._names = [self.metrics.elidedText(" ".join(name.split()), elide, int(widest)) for name in names]
+        self._name_width = max(map(self.metrics.horizontalAdvance, self._names), default=0)
+        self.setStyle(tickLength=0, tickTextOffset=_GAP if self._is_vertical else 3)
+        self.picture = None
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        if not high > low or size <= 0:
+            return []
+        if self._names is not None:
+            room = self.metrics.ascent() - 1 if self._is_vertical else self._name_width + 3
+            stride = max(1, math.ceil(room * (high - low) / size))
+            return [(stride, [i for i in range(0, len(self._names), stride) if low <= i <= high])]
+        widest = max(len(f"{value:,.0f}") for value in (low, high))
+        room = 26 if self._is_vertical else max(52, 9 * widest + 16)
+        step = _round_step((high - low) * min(room / size, 0.4))
+        step = max(step, 1) if self.whole_numbers else step
+        return [(step, [step * i for i in range(math.ceil(low / step), math.floor(high / step) + 1)])]
+
+    def tickStrings(self, values: Sequence[float], scale: Any, spacing: float) -> list[str]:
+        if self._names is not None:
+            return [self._names[int(value)] for value in values]
+        decimals = max(0, -math.floor(math.log10(spacing) + 1e-9))
+        if decimals > 6 or max(map(abs, values), default=0) >= 1e12:
+            return [f"{value:.4g}" for value in values]
+        return [f"{value:,.{decimals}f}" for value in values]
+
+
+def _round_step(least: float) -> float:
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)

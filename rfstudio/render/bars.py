@@ -1,0 +1,80 @@
+"""Draws a BarChart: as many bars as stay legible, and a scroll bar for the rest."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtWidgets import QApplication, QScrollBar
+
+from rfstudio import words
+from rfstudio.present.blocks import BarChart
+from rfstudio.render import theme
+from rfstudio.render.chart import ChartView, line_pen
+from rfstudio.render.legend import Entry
+
+_MOST_BARS = 20
+_TALLEST_ROW = 60
+
+
+class BarView(ChartView[BarChart]):
+    def __init__(self, zoomable: bool = False) -> None:
+        super().__init__(zoomable)
+        self.shown = range(0)
+        self.plot.invertY()
+        self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
+        self.scroll_bar.setAccessibleName("Scroll the features")
+        self.scroll_bar.valueChanged.connect(self._draw_shown)
+        self.row.addWidget(self.scroll_bar)
+
+    def draw(self, chart: BarChart) -> list[Entry]:
+        self.scroll_bar.setValue(0)
+        whiskers = "" if chart.errors is None or not len(chart.names) else " ± SE"
+        self.x_axis.restyle(chart.x_label + whiskers)
+        return []
+
+    def arrange(self, chart: BarChart) -> None:
+        n_fitting = int(np.clip(self._height() // (self.y_axis.metrics.height() - 1), 1, _MOST_BARS))
+        self.scroll_bar.setPageStep(n_fitting)
+        self.scroll_bar.setRange(0, max(0, len(chart.names) - n_fitting))
+        self.scroll_bar.setVisible(len(chart.names) > n_fitting)
+        self._draw_shown()
+
+    def describe(self, chart: BarChart, spot: QPointF) -> str | None:
+        index = self.shown.start + round(spot.y())
+        if index not in self.shown:
+            return None
+        error = "" if chart.errors is None else f" ± {words.number(chart.errors[index], 2)}"
+        return f"{words.shorten(chart.names[index], 200)}\n{words.number(chart.values[index])}{error}"
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel:
+            QApplication.sendEvent(self.scroll_bar, event)
+            return True
+        return super().eventFilter(watched, event)
+
+    def _height(self) -> int:
+        return self.height() - 2 * self.y_axis.metrics.height() - 13
+
+    def _draw_shown(self) -> None:
+        chart, colours, first = self.chart, theme.current(), self.scroll_bar.value()
+        if chart is None:
+            return
+        self.shown = range(first, min(first + self.scroll_bar.pageStep(), len(chart.names)))
+        part, places = slice(self.shown.start, self.shown.stop), np.arange(len(self.shown))
+        values = np.nan_to_num(chart.values)
+        errors = np.zeros(len(values)) if chart.errors is None else np.nan_to_num(chart.errors)
+        self.plot.clear()
+        self.y_axis.show_names(chart.names[part], 0.34 * self.width())
+        self.y_axis.restyle("")
+        if len(places):
+            bars = pg.BarGraphItem(x0=0, y=places, width=values[part], height=0.66, brush=colours.series)
+            bars.setOpts(pen=pg.mkPen(None))
+            self.plot.addItem(bars)
+        if errors[part].any():
+            pen = line_pen(colours.text)
+            self.plot.addItem(pg.ErrorBarItem(x=values[part], y=places, width=2 * errors[part], beam=0.3, pen=pen))
+        self.plot.addItem(pg.InfiniteLine(0, pen=line_pen(colours.faint)))
+        # The scale is that of all bars, so that scrolling never makes a weak feature look strong.
+        low, high = (values - errors).min(initial=0), (values + errors).max(initial=0)
+        margin = 0.01 * (high - low) or 1
+        n_rows = max(len(places), self._height() / _TALLEST_ROW, 1)
+        self.plot.setRange(xRange=(low - margin, high + 2 * margin), yRange=(-0.5, n_rows - 0.5), padding=0)

@@ -1,0 +1,105 @@
+"""What every chart has: a plot area, two axes, a legend, hovering, and the theme."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPen
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolTip, QWidget
+
+from rfstudio.present.blocks import Block
+from rfstudio.render import theme
+from rfstudio.render.axes import Axis
+from rfstudio.render.legend import Entry, Legend
+
+Chart = TypeVar("Chart", bound=Block)
+
+
+class ChartView(QWidget, Generic[Chart]):
+    """Subclasses add items in `draw`, adapt to the size in `arrange`, and explain a spot in `describe`."""
+
+    can_zoom = False
+
+    def __init__(self, zoomable: bool = False) -> None:
+        super().__init__()
+        self.chart: Chart | None = None
+        self._theme = theme.current()
+        self._entries: Sequence[Entry] = ()
+        self.small_font = QFont(self.font())
+        self.small_font.setPointSizeF(0.92 * self.font().pointSizeF())
+        self.plot = pg.ViewBox(enableMenu=False, enableMouse=zoomable and self.can_zoom, defaultPadding=0)
+        self.plot.disableAutoRange()
+        self.x_axis, self.y_axis = Axis("bottom", self.small_font), Axis("left", self.small_font)
+        self.legend = Legend(self.small_font)
+
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(0, 5, 14, 2)
+        grid.setSpacing(0)
+        for item, row, column in ((self.legend, 0, 1), (self.y_axis, 1, 0), (self.plot, 1, 1), (self.x_axis, 2, 1)):
+            grid.addItem(item, row, column)
+        self.x_axis.linkToView(self.plot)
+        self.y_axis.linkToView(self.plot)
+        self.canvas = pg.GraphicsView(background=self._theme.surface)
+        self.canvas.setCentralItem(grid)
+        self.canvas.setFrameShape(QFrame.Shape.NoFrame)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.viewport().installEventFilter(self)
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(0, 0, 0, 0)
+        self.row.setSpacing(0)
+        self.row.addWidget(self.canvas)
+        self.setMinimumSize(160, 80)
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart, self._theme = chart, theme.current()
+        self.setAccessibleName(chart.title)
+        self.setAccessibleDescription(chart.sentence)
+        self.canvas.setBackground(self._theme.surface)
+        self.plot.clear()
+        self._entries = self.draw(chart)
+        self._fit_to_size(chart)
+        self.reset_view()
+
+    def draw(self, chart: Chart) -> Sequence[Entry]:
+        raise NotImplementedError
+
+    def describe(self, chart: Chart, spot: QPointF) -> str | None:
+        raise NotImplementedError
+
+    def arrange(self, chart: Chart) -> None:
+        """Called after drawing, and again whenever the size changes."""
+
+    def reset_view(self) -> None:
+        """Undo any zooming."""
+
+    def hover_text(self, pixel: QPointF) -> str | None:
+        position = self.canvas.mapToScene(pixel.toPoint())
+        text = self.describe(self.chart, self.plot.mapSceneToView(position)) if self.chart else None
+        return self.legend.text_at(position) or text
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and self.chart:
+            self._fit_to_size(self.chart)
+        elif event.type() == QEvent.Type.MouseButtonDblClick:
+            self.reset_view()
+        elif event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
+            text = None if event.buttons() else self.hover_text(event.position())
+            QToolTip.showText(event.globalPosition().toPoint(), theme.as_html(text) if text else "", self)
+        return False
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.chart and self._theme is not theme.current():
+            self.show_chart(self.chart)
+
+    def _fit_to_size(self, chart: Chart) -> None:
+        self.arrange(chart)
+        self.legend.arrange(self._entries, self.width() - 75, 0.22 * self.height())
+
+
+def line_pen(colour: str, width: float = 1, opacity: float = 1, dashed: bool = False) -> QPen:
+    tinted = QColor(colour)
+    tinted.setAlphaF(opacity)
+    pen = pg.mkPen(tinted, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    return pen

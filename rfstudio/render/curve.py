@@ -1,0 +1,100 @@
+"""Draws a CurveChart."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPen
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from rfstudio import words
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import CurveChart
+from rfstudio.render import theme
+from rfstudio.render.chart import ChartView, line_pen
+from rfstudio.render.legend import Entry
+
+_POINTS_DRAWN = 250
+_MAX_CLASS_LINES = 40
+_MAX_LINES_DESCRIBED = 8
+_DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
+
+
+class CurveView(ChartView[CurveChart]):
+    can_zoom = True
+
+    def draw(self, chart: CurveChart) -> list[Entry]:
+        colours = theme.current()
+        self.x_axis.whole_numbers = True
+        self.x_axis.restyle("Trees (L)")
+        self.y_axis.restyle(chart.y_label)
+        main, band = line_pen(colours.accent, 2), line_pen(colours.accent, 9, opacity=0.15)
+        entries = [Entry(chart.line.label, main)]
+        self._add_band(chart, band)
+        for age, run in enumerate(reversed(chart.earlier)):
+            pen = line_pen(colours.muted, opacity=0.85 - 0.08 * age)
+            pen.setStyle(_DASHES[age % len(_DASHES)])
+            self._add_line(run.values, pen)
+            entries.append(Entry(run.label, pen))
+        entries.append(Entry("95% interval", band))
+        if chart.baseline <= _y_range(chart)[1]:
+            pen = line_pen(colours.mistake, dashed=True)
+            self.plot.addItem(pg.InfiniteLine(chart.baseline, angle=0, pen=pen))
+            entries.append(Entry(chart.baseline_label, pen))
+        for index, line in enumerate(chart.classes[:_MAX_CLASS_LINES]):
+            pen = line_pen(colours.class_colour(index))
+            pen.setStyle(_DASHES[index // len(colours.classes) % len(_DASHES)])
+            self._add_line(line.values, pen)
+            entries.append(Entry(line.label, pen))
+        if n_undrawn := len(chart.classes[_MAX_CLASS_LINES:]):
+            entries.append(Entry(f"{n_undrawn:,} not drawn"))
+        self._add_line(chart.line.values, main)
+        return entries
+
+    def reset_view(self) -> None:
+        if self.chart:
+            self.plot.setRange(xRange=(0, self.chart.n_trees * 1.01), yRange=_y_range(self.chart), padding=0)
+
+    def describe(self, chart: CurveChart, spot: QPointF) -> str | None:
+        n_trees = max(1, round(spot.x()))
+        lines = [line for line in (chart.line, *reversed(chart.earlier)) if n_trees <= len(line.values)]
+        if not lines or not self.plot.viewRect().contains(spot):
+            return None
+        classes = [line for line in chart.classes if n_trees <= len(line.values)]
+        lines += sorted(classes, key=lambda line: abs(line.values[n_trees - 1] - spot.y()))
+        values = [(words.shorten(line.label), line.values[n_trees - 1]) for line in lines[:_MAX_LINES_DESCRIBED]]
+        known = [f"{label}: {chart.format_value(value)}" for label, value in values if not np.isnan(value)]
+        return "\n".join([words.count(n_trees, "tree"), *known])
+
+    def _add_line(self, values: Array, pen: QPen) -> None:
+        at = _drawn_positions(values)
+        if len(at) == 1:
+            self.plot.addItem(pg.ScatterPlotItem(at + 1, values[at], pen=None, brush=pen.color(), size=7))
+        elif len(at):
+            self.plot.addItem(pg.PlotCurveItem(at + 1.0, values[at], pen=pen, antialias=True))
+
+    def _add_band(self, chart: CurveChart, pen: QPen) -> None:
+        low, high = chart.band
+        at = _drawn_positions(low)
+        band = QGraphicsPathItem(pg.arrayToQPath(np.r_[at, at[::-1]] + 1.0, np.r_[low[at], high[at[::-1]]]))
+        band.setPen(Qt.PenStyle.NoPen)
+        band.setBrush(pen.color())
+        self.plot.addItem(band)
+
+
+def _drawn_positions(values: Array) -> Array:
+    """Every tree at first, where the curve is steep, and fewer later: smooth lines are slow to paint."""
+    at = np.unique(np.rint(np.linspace(0, 1, _POINTS_DRAWN) ** 1.6 * (len(values) - 1)).astype(int))
+    return at[np.isfinite(values[at])]
+
+
+def _y_range(chart: CurveChart) -> tuple[float, float]:
+    """Whole lines, but only the settled part of the band and of the classes, which start out wild."""
+    whole = [line.values[: chart.n_trees] for line in (chart.line, *chart.earlier)]
+    settled = [values[len(values) // 20 :] for values in (*chart.band, *(line.values for line in chart.classes))]
+    values = np.concatenate(whole + settled)
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    if chart.baseline < high + (high - low) / 2:
+        low, high = min(low, chart.baseline), max(high, chart.baseline)
+    margin = 0.06 * (high - low) or 1
+    return (-margin / 3 if low < high / 3 else low - margin), high + margin

@@ -1,0 +1,76 @@
+"""Point markers, and an item that stamps very many of them quickly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+
+from rfstudio.kernels.layout import Array
+
+_SHAPES = ("o", "t1", "s", "d", "+")  # five shapes and eight colours give forty distinct markers
+_MAX_CLASSES_BY_COLOUR_ALONE = 5
+_SHAPE_SCALES = {"t1": 1.2, "s": 0.9, "d": 1.3, "+": 1.25}
+
+
+@dataclass(frozen=True)
+class Marker:
+    colour: str
+    shape: str = "o"
+
+    def paint(self, painter: QPainter, centre: QPointF, size: float) -> None:
+        size *= _SHAPE_SCALES.get(self.shape, 1)
+        place = QTransform.fromTranslate(centre.x(), centre.y()).scale(size, size)
+        painter.fillPath(place.map(Symbols[self.shape]), QColor(self.colour))
+
+
+def class_shape(index: int, n_classes: int) -> str:
+    return _SHAPES[index % len(_SHAPES)] if n_classes > _MAX_CLASSES_BY_COLOUR_ALONE else "o"
+
+
+class PointCloud(pg.GraphicsObject):
+    """pyqtgraph's scatter item styles each point in Python, which would stall the window on a large table."""
+
+    def __init__(self, x: Array, y: Array, styles: Array, markers: Sequence[Marker]) -> None:
+        super().__init__()
+        self._x, self._y, self._styles, self._markers = x, y, styles, markers
+        self._size = float(np.interp(np.log10(len(x) + 1), (2, 4.5), (8, 3.5)))
+        self._fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        self.prepareGeometryChange()
+        super().viewTransformChanged()
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_pixels, ratio = painter.transform(), painter.device().devicePixelRatioF()
+        area = to_pixels.mapRect(self.boundingRect())
+        x, y = self._x * to_pixels.m11() + to_pixels.dx(), self._y * to_pixels.m22() + to_pixels.dy()
+        shown = np.flatnonzero((x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom()))
+        if not len(shown):
+            return
+        side = 2 * int(np.ceil(0.7 * self._size * ratio))
+        self._fragments.resize(len(shown))
+        fragments = self._fragments.ndarray()
+        fragments[:] = (0, 0, 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
+        fragments[:, 0], fragments[:, 1] = np.rint(x[shown] * ratio) / ratio, np.rint(y[shown] * ratio) / ratio
+        fragments[:, 3] = self._styles[shown] * side
+        painter.resetTransform()
+        painter.drawPixmapFragments(*self._fragments.drawargs(), self._stamps(side, ratio))
+
+    def _stamps(self, side: int, ratio: float) -> QPixmap:
+        stamps = QPixmap(side, side * len(self._markers))
+        stamps.fill(Qt.GlobalColor.transparent)
+        with QPainter(stamps) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(0.8 if len(self._x) < 5000 else 0.6)
+            for index, marker in enumerate(self._markers):
+                marker.paint(painter, QPointF(side / 2, side * (index + 0.5)), self._size * ratio)
+        return stamps

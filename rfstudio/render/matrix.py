@@ -1,0 +1,94 @@
+"""Draws a MatrixChart."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+
+from rfstudio import words
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import MatrixChart
+from rfstudio.render import theme
+from rfstudio.render.chart import ChartView
+from rfstudio.render.legend import Entry
+
+_SMALLEST_TEXT = 8  # pixels
+_NARROWEST_NAME = 56
+
+
+class MatrixView(ChartView[MatrixChart]):
+    def draw(self, chart: MatrixChart) -> list[Entry]:
+        colours, size = theme.current(), len(chart.names)
+        share = chart.counts / np.maximum(chart.counts.sum(axis=1, keepdims=True), 1)
+        # A root and a floor keep a rare mistake visible beside a full diagonal.
+        strength = np.where(chart.counts > 0, 0.1 + 0.9 * np.sqrt(share), 0)[..., None]
+        ink = np.where(np.eye(size, dtype=bool)[..., None], _rgb(colours.series), _rgb(colours.mistake))
+        cells = (_rgb(colours.window) * (1 - strength) + ink * strength).astype(np.uint8)
+        image = pg.ImageItem(cells, axisOrder="row-major", levels=(0, 255))
+        image.setRect(QRectF(-0.5, -0.5, size, size))
+        self.plot.addItem(image)
+        self.plot.addItem(_Counts(chart.counts, strength[..., 0] > 0.75, self.small_font))
+        self.plot.invertY()
+        self.plot.setRange(QRectF(-0.5, -0.5, size, size), padding=0)
+        return []
+
+    def arrange(self, chart: MatrixChart) -> None:
+        widest = max(map(self.x_axis.metrics.horizontalAdvance, chart.names))
+        row_room = min(widest + 1, 0.28 * self.width())
+        column_room = (self.width() - row_room - 45) / len(chart.names) - 4
+        if widest <= max(column_room, 24) or column_room >= _NARROWEST_NAME:
+            self.y_axis.show_names(chart.names, row_room)
+            self.x_axis.show_names(chart.names, max(column_room, 25))
+        else:  # the names do not fit under the columns, so both sides are numbered
+            numbers = [str(index + 1) for index in range(len(chart.names))]
+            self.y_axis.show_names([f"{i}: {name}" for i, name in zip(numbers, chart.names, strict=True)], row_room + 24)
+            self.x_axis.show_names(numbers, 60)
+        self.x_axis.restyle(chart.x_label)
+        self.y_axis.restyle(chart.y_label)
+
+    def describe(self, chart: MatrixChart, spot: QPointF) -> str | None:
+        row, column, size = round(spot.y()), round(spot.x()), len(chart.names)
+        if not 0 <= row < size or column >= size:
+            return None
+        actual = f"Actual: {words.shorten(chart.names[row], 200)}"
+        if column < 0:
+            return actual
+        count, total = chart.counts[row, column], chart.counts[row].sum()
+        predicted = f"Predicted: {words.shorten(chart.names[column], 200)}"
+        return f"{actual}\n{predicted}\n{count:,} of {words.count(total, 'row')}"
+
+
+class _Counts(pg.GraphicsObject):
+    """The grid between cells and the numbers in them, where there is room."""
+
+    def __init__(self, counts: Array, is_dark: Array, font: QFont) -> None:
+        super().__init__()
+        self._counts, self._is_dark, self._font = counts, is_dark, font
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(-0.5, -0.5, len(self._counts), len(self._counts))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        size, colours = len(self._counts), theme.current()
+        area = painter.transform().mapRect(self.boundingRect())
+        width, height = area.width() / size, area.height() / size
+        painter.resetTransform()
+        if min(width, height) >= 8:
+            for i in range(1, size):
+                painter.fillRect(QRectF(area.left() + i * width, area.top(), 1, area.height()), colours.surface)
+                painter.fillRect(QRectF(area.left(), area.top() + i * height, area.width(), 1), colours.surface)
+        font, metrics = QFont(self._font), QFontMetrics(self._font)
+        shrink = min(1, (width - 1) / metrics.horizontalAdvance(str(self._counts.max())), height / metrics.ascent())
+        if shrink * metrics.ascent() < _SMALLEST_TEXT:
+            return
+        font.setPointSizeF(font.pointSizeF() * shrink)
+        painter.setFont(font)
+        for row, column in np.argwhere((self._counts > 0) | (size <= 6)):
+            count = self._counts[row, column]
+            painter.setPen(QColor("white" if self._is_dark[row, column] else colours.text if count else colours.faint))
+            cell = QRectF(area.left() + column * width, area.top() + row * height, width, height)
+            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, str(count))
+
+
+def _rgb(colour: str) -> Array:
+    return np.array(QColor(colour).toTuple())[:3]

@@ -1,0 +1,17 @@
+"""Which view draws which description."""
+
+from typing import Any
+
+from rfstudio.present.blocks import BarChart, Block, CurveChart, MatrixChart, ScatterChart
+from rfstudio.render.bars import BarView
+from rfstudio.render.chart import ChartView
+from rfstudio.render.curve import CurveView
+from rfstudio.render.matrix import MatrixView
+from rfstudio.render.scatter import ScatterView
+
+VIEWS: dict[type[Block], type[ChartView[Any]]] = {
+    CurveChart: CurveView,
+    BarChart: BarView,
+    MatrixChart: MatrixView,
+    ScatterChart: ScatterView,
+}

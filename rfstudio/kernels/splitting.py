@@ -89,7 +89,7 @@ def partition(columns: Columns, feature: int, cut: Cut, scratch: Scratch, node: 
     n_left = 0
     for i in range(node.size):
         rank, word = scratch.ranks[i], scratch.sampled[ix(node.start + i)]
-        if is_category:
+        if is_category:  # noqa: SIM108
             goes_left = scratch.rank_is_left[rank]
         else:
             goes_left = (rank <= cut.left_rank) | (rank == missing_on_left)

@@ -35,8 +35,10 @@ def add_votes(
                 lead = tally.votes[row, ix(voted)] - tally.votes[row, ix(leader)]
                 tally.predicted[row] = voted if (lead > 0) | ((lead == 0) & (voted < leader)) else leader
             else:
+                # Unlike the sum divided by the count, a running mean of equal values is exact.
+                mean = tally.predicted[row] if tally.n_voters[row] > 1 else value
+                tally.predicted[row] = mean + (value - mean) / tally.n_voters[row]
                 tally.votes[row, 0] += value
-                tally.predicted[row] = tally.votes[row, 0] / tally.n_voters[row]
 
         for row in range(len(target)):
             if tally.n_voters[row]:

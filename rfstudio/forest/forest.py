@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from rfstudio.kernels.routing import allocate_walkers, find_leaves
 from rfstudio.kernels.voting import Tally, add_votes
 
 _ROWS_PER_TASK = 4096
+_PLAIN: Final = ("C_CONTIGUOUS", "WRITEABLE", "ALIGNED")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +44,10 @@ class Forest:
     def _place(self, values: Array) -> Iterator[tuple[Trees, Membership]]:
         if values.shape[1] != len(self.schema.features):  # kernels do not check bounds
             raise ValueError(f"Expected {len(self.schema.features)} features, got {values.shape[1]}.")
-        values, walkers = np.require(values, np.float64, ["C", "W", "A"]), allocate_walkers()
-        for trees in self.parts:
+        # Any other kind of array, such as the read-only ones that joblib loads, would be compiled for anew.
+        values, walkers = np.require(values, np.float64, _PLAIN), allocate_walkers()
+        for part in self.parts:
+            trees = Trees(*(np.require(array, None, _PLAIN) for array in part))
             shape = (len(trees.first_node) - 1, len(values))
             members = Membership(np.zeros(shape, np.uint16), np.empty(shape, np.uint32))
             find_leaves(trees, values, members, walkers)

@@ -1,6 +1,7 @@
 """The engine behind scikit-learn's estimator interface. Needs the extra `[sklearn]`."""
 
 import numbers
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,6 @@ from rfstudio.analyses.accuracy import measure_accuracy
 from rfstudio.analyses.importance import sum_gains
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Feature, Schema
-from rfstudio.data.table import as_numbers
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.settings import FEATURE_RULES, MAX_SEED, Settings
 from rfstudio.forest.threads import available_cores
@@ -59,12 +59,9 @@ class _Forest(BaseEstimator):
         table = self._check_table(X, reset=True)
         if len(table) != len(target):
             raise ValueError(f"X has {len(table)} rows but y has {len(target)}.")
-        if isinstance(table, pd.DataFrame):
-            features = tuple(Feature.of(name, series) for name, series in table.items())
-        else:
-            features = tuple(Feature(str(index)) for index in range(table.shape[1]))
-        schema = Schema(features, "y", classes)
-        dataset = Dataset(schema, _values(schema, table), np.array(target, np.float64), np.arange(len(table)))
+        features = _features(table)
+        values, rows = _values(features, table), np.arange(len(table))
+        dataset = Dataset(Schema(features, "y", classes), values, np.array(target, np.float64), rows)
         fit = Trainer(dataset, self._n_threads()).train(self._settings(len(features)))
 
         self._forest = fit.forest
@@ -80,24 +77,16 @@ class _Forest(BaseEstimator):
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             X = _select_by_name(X, list(self.feature_names_in_))
-        return _values(self._forest.schema, self._check_table(X, reset=False))
+        return _values(self._forest.schema.features, self._check_table(X, reset=False))
 
-    def _check_table(self, X: Any, reset: bool) -> Any:
-        """An array of floats, or a DataFrame whose columns are named by position."""
-        if isinstance(X, pd.DataFrame):
-            if X.empty or X.columns.has_duplicates:
-                raise ValueError("X must have rows, columns, and no two columns of the same name.")
-            validate_data(self, X, reset=reset, skip_check_array=True)
-        else:
-            X = check_array(X, dtype=None, ensure_all_finite=False) if np.ndim(X) != 2 else X
-            text = np.asarray(X).dtype.kind in "US" or (
-                np.asarray(X).dtype.kind == "O" and any(isinstance(cell, str) for cell in np.asarray(X).flat)
-            )
-            if not text:
-                return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            X = pd.DataFrame(X)
-        return X.infer_objects().set_axis([str(index) for index in range(X.shape[1])], axis=1)
+    def _check_table(self, X: Any, reset: bool) -> Array | pd.DataFrame:
+        """An array of floats if X is a plain table of numbers, which is much quicker; else a DataFrame."""
+        if not isinstance(X, pd.DataFrame) and not _holds_text(X):
+            return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
+        frame = pd.DataFrame(X)
+        if frame.empty or frame.columns.has_duplicates:
+            raise ValueError("X must have rows, columns, and no two columns of the same name.")
+        return validate_data(self, frame, reset=reset, skip_check_array=True)
 
     def _settings(self, n_features: int) -> Settings:
         for name, least in (("n_estimators", 1), ("min_samples_leaf", 1), ("min_samples_split", 2)):
@@ -182,17 +171,28 @@ def _select_by_name(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return selected
 
 
-def _values(schema: Schema, table: Any) -> Array:
-    if not isinstance(table, pd.DataFrame) and any(feature.levels is not None for feature in schema.features):
-        table = pd.DataFrame(table, columns=schema.feature_names)
+def _holds_text(X: Any) -> bool:
+    cells = np.asarray(X)
+    return cells.ndim == 2 and cells.dtype.kind in "OSU" and any(isinstance(cell, str) for cell in cells.flat)
+
+
+def _columns(frame: pd.DataFrame) -> Iterator[pd.Series]:
+    """Numbers that are held as Python objects, as in a table with text or with None, become numbers."""
+    for _, column in frame.items():
+        yield column.mask(column.isna(), np.nan).infer_objects() if column.dtype == object else column
+
+
+def _features(table: Array | pd.DataFrame) -> tuple[Feature, ...]:
     if isinstance(table, pd.DataFrame):
-        numeric = [feature.name for feature in schema.features if feature.levels is None]
-        infinite = {name: np.isinf(as_numbers(table[name])) for name in numeric}
-        cells = [(int(rows.argmax()), name) for name, rows in infinite.items() if rows.any()]
-        values = schema.encode(table)
-    else:
-        values = np.require(table, np.float64, ["C", "W", "A"])
-        cells = np.argwhere(np.isinf(values))[:1].tolist() if np.isinf(values).any() else []
-    if cells:
-        raise ValueError("X contains infinity at row {}, column {}, counting from 0.".format(*cells[0]))
-    return values
+        return tuple(Feature.of(str(column.name), column) for column in _columns(table))
+    return tuple(Feature(str(index)) for index in range(table.shape[1]))
+
+
+def _values(features: tuple[Feature, ...], table: Array | pd.DataFrame) -> Array:
+    """Columns are matched by position. The window takes infinity for a gap; scikit-learn refuses it."""
+    if isinstance(table, pd.DataFrame) or any(feature.levels is not None for feature in features):
+        table = np.column_stack(list(map(Feature.encode, features, _columns(pd.DataFrame(table)))))
+    if np.isinf(table).any():
+        row, column = np.argwhere(np.isinf(table))[0]
+        raise ValueError(f"X contains infinity at row {row}, column {column}, counting from 0.")
+    return np.require(table, np.float64, ["C", "W", "A"])

@@ -1,0 +1,66 @@
+"""Small seeded Datasets, and a short way to grow a forest on one."""
+
+import numpy as np
+from sklearn.datasets import load_iris
+
+from rfstudio.data.dataset import Dataset
+from rfstudio.data.schema import Feature, Schema
+from rfstudio.forest.settings import Settings
+from rfstudio.forest.training import Trainer
+
+TASKS = {"regression": 0, "two classes": 2, "many classes": 4}
+
+
+def dataset(values, target, n_classes=0, categories=()):
+    """`values` is [row, feature] or a single column. The features in `categories` hold level numbers."""
+    values = np.array(values, np.float64, order="C").reshape(len(target), -1)
+    features = tuple(
+        Feature(f"x{index}", _level_names(column) if index in categories else None)
+        for index, column in enumerate(values.T)
+    )
+    schema = Schema(features, "y", tuple(f"class {number}" for number in range(n_classes)))
+    return Dataset(schema, values, np.array(target, np.float64), np.arange(len(target)))
+
+
+def _level_names(column):
+    return tuple(f"level {level}" for level in range(int(np.nan_to_num(column).max()) + 1))
+
+
+def grow(data, n_trees=20, n_threads=1, **settings):
+    return Trainer(data, n_threads).train(Settings(n_trees, **settings))
+
+
+def mixed(n_rows=120, n_classes=0, seed=0):
+    """Every kind of feature: a number, a number with ties, a category, both kinds with gaps, a constant."""
+    rng = np.random.default_rng(seed)
+    values = np.column_stack(
+        [
+            rng.normal(size=n_rows),
+            rng.integers(5, size=n_rows),
+            rng.integers(5, size=n_rows),
+            rng.normal(size=n_rows),
+            rng.integers(10, size=n_rows),
+            np.ones(n_rows),
+        ]
+    )
+    values[:, 3:5][rng.random((n_rows, 2)) < 0.2] = np.nan
+    signal = values[:, 0] + values[:, 2] % 2 + np.isnan(values[:, 3]) + rng.normal(size=n_rows) / 2
+    target = signal.argsort().argsort() * n_classes // n_rows if n_classes else signal
+    return dataset(values, target, n_classes, categories=(2, 4))
+
+
+def noise(n_rows=200, n_features=5, n_classes=2, seed=0):
+    """A target that has nothing to do with the features. The classes are equally large."""
+    rng = np.random.default_rng(seed)
+    target = np.arange(n_rows) % n_classes if n_classes else rng.normal(size=n_rows)
+    return dataset(rng.normal(size=(n_rows, n_features)), target, n_classes)
+
+
+def separated(n_rows, n_classes):
+    """Equally large classes that the only feature gives away."""
+    target = np.arange(n_rows) % n_classes
+    return dataset(target, target, n_classes)
+
+
+def iris():
+    return dataset(*load_iris(return_X_y=True), n_classes=3)

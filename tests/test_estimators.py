@@ -1,0 +1,173 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import cross_val_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from rfstudio.analyses.accuracy import measure_accuracy
+from rfstudio.analyses.importance import measure_importance
+from rfstudio.estimators import ForestClassifier, ForestRegressor
+from tests import tables
+
+
+@parametrize_with_checks([ForestClassifier(10), ForestRegressor(10)])
+def test_scikit_learn_accepts_the_estimators(estimator, check):
+    check(estimator)
+
+
+def as_frame(data):
+    """The mixed table as a user would hold it: one category as text, and one as pandas' own type."""
+    frame = pd.DataFrame(data.values, columns=data.schema.feature_names)
+    frame["x2"] = frame["x2"].map("level {:.0f}".format)
+    frame["x4"] = frame["x4"].astype("category")
+    return frame
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return as_frame(tables.mixed())
+
+
+@pytest.fixture(scope="module")
+def regressor(frame):
+    return ForestRegressor(20, random_state=0).fit(frame, tables.mixed().target)
+
+
+def test_the_classifier_gives_the_numbers_of_the_engine():
+    data = tables.mixed(n_classes=3)
+    fit, names = tables.grow(data, 30, seed=7), np.array(["ash", "elm", "oak"])
+    model = ForestClassifier(30, oob_score=True, random_state=7)
+    model.fit(as_frame(data), names[data.target.astype(int)])
+    new = tables.mixed(seed=1)
+    votes, mdi = fit.forest.predict(new.values), measure_importance(fit).mdi
+    assert model.oob_score_ == 1 - fit.oob_error
+    assert np.array_equal(model.oob_decision_function_, fit.oob.shares)
+    assert np.array_equal(model.predict_proba(as_frame(new)), votes.shares)
+    assert np.array_equal(model.predict(as_frame(new)), names[votes.predicted.astype(int)])
+    assert np.array_equal(model.apply(as_frame(new)), fit.forest.leaves(new.values))
+    assert model.feature_importances_ == pytest.approx(mdi / mdi.sum())
+
+
+def test_the_regressor_gives_the_numbers_of_the_engine():
+    data = tables.noise(n_classes=0)
+    fit = tables.grow(data, 30, seed=7, features_per_node=3, min_leaf=2, min_split=9)
+    model = ForestRegressor(
+        30, max_features=3, min_samples_leaf=2, min_samples_split=9, oob_score=True, random_state=7
+    ).fit(data.values, data.target)
+    assert model.oob_score_ == measure_accuracy(fit).r_squared
+    assert np.array_equal(model.oob_prediction_, fit.oob.predicted)
+    assert np.array_equal(model.predict(data.values), fit.forest.predict(data.values).predicted)
+
+
+@pytest.mark.parametrize(
+    ("choice", "count"), [("default", 6), ("sqrt", 4), ("log2", 5), (None, 20), (0.5, 10), (0.01, 1)]
+)
+def test_max_features_stands_for_a_count(choice, count):
+    data = tables.noise(40, 20, n_classes=0)
+    models = [ForestRegressor(3, max_features=each, random_state=0) for each in (choice, count)]
+    assert np.array_equal(*(model.fit(data.values, data.target).apply(data.values) for model in models))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"n_estimators": 0}, "n_estimators"),
+        ({"n_estimators": 2.5}, "n_estimators"),
+        ({"min_samples_leaf": 0}, "min_samples_leaf"),
+        ({"min_samples_split": 1}, "min_samples_split"),
+        ({"max_features": "half"}, "max_features"),
+        ({"max_features": 1.5}, "max_features"),
+        ({"max_features": 5}, "from 1 to 4"),
+        ({"random_state": -1}, "seed"),
+    ],
+)
+def test_a_bad_parameter_is_named(parameters, message):
+    with pytest.raises(ValueError, match=message):
+        ForestClassifier(**parameters).fit(*load_iris(return_X_y=True))
+
+
+def test_a_pickled_model_predicts_the_same(regressor, frame):
+    assert np.array_equal(pickle.loads(pickle.dumps(regressor)).predict(frame), regressor.predict(frame))
+
+
+def test_cross_validation_takes_a_frame_with_categories_and_gaps():
+    data = tables.mixed(200, 2)
+    assert cross_val_score(ForestClassifier(30, random_state=0), as_frame(data), data.target).mean() > 0.75
+
+
+def test_columns_are_matched_by_name_and_extra_ones_ignored(regressor, frame):
+    rearranged = frame.iloc[:, ::-1].assign(extra="anything")
+    assert np.array_equal(regressor.predict(rearranged), regressor.predict(frame))
+
+
+def test_a_missing_column_is_named(regressor, frame):
+    with pytest.raises(ValueError, match=r"lacks.*x3"):
+        regressor.predict(frame.drop(columns="x3"))
+
+
+def test_a_repeated_column_is_named(regressor, frame):
+    with pytest.raises(ValueError, match=r"more than one.*x1"):
+        regressor.predict(pd.concat([frame, frame["x1"]], axis=1))
+
+
+def test_a_row_scores_the_same_alone_as_within_its_table(regressor, frame):
+    rebuilt = [pd.DataFrame([row]) for row in frame.head(20).to_dict("records")]
+    assert [regressor.predict(row)[0] for row in rebuilt] == regressor.predict(frame)[:20].tolist()
+
+
+def test_levels_are_matched_by_name_whatever_their_declared_order(regressor, frame):
+    backwards = frame.assign(x4=frame["x4"].cat.reorder_categories(frame["x4"].cat.categories[::-1]))
+    assert np.array_equal(regressor.predict(backwards), regressor.predict(frame))
+
+
+@pytest.mark.parametrize(("common", "rare"), [("a", "b"), ("b", "a")])
+def test_an_unseen_level_follows_the_heavier_child(common, rare):
+    levels = [common] * 80 + [rare] * 20
+    model = ForestClassifier(10, random_state=0).fit(pd.DataFrame({"x": levels}), levels)
+    assert model.predict(pd.DataFrame({"x": ["z", rare, None]})).tolist() == [common, rare, common]
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA], ids=str)
+@pytest.mark.parametrize("holder", [list, pd.DataFrame, lambda rows: np.array(rows, object)])
+def test_numbers_beside_text_and_gaps_stay_numbers(holder, gap):
+    rows = [[number, "ab"[number % 2]] for number in range(40)] + [[gap, gap]]
+    model = ForestClassifier(20, random_state=0).fit(holder(rows), np.arange(41) >= 20)
+    assert model.predict(holder([[3.5, "a"], [99.0, "a"]])).tolist() == [False, True]
+
+
+def test_nullable_boolean_and_date_columns_are_features():
+    steps = np.arange(40)
+    late = steps >= 20
+    for column in (
+        pd.Series(steps, dtype="Int64").mask(steps == 0),
+        pd.Series(late, dtype="boolean").mask(steps == 0),
+        pd.Series(pd.date_range("2020-01-01", periods=40, tz="UTC")).mask(steps == 0),
+    ):
+        table = column.to_frame("x")
+        assert ForestClassifier(30, random_state=0).fit(table, late).score(table[1:], late[1:]) == 1
+
+
+def test_the_callers_table_is_left_as_it_was():
+    table = pd.DataFrame({"x": [1, None, 3, pd.NA], "y": ["a", None, "b", "a"]}, dtype=object)
+    ForestRegressor(2, random_state=0).fit(table, [1, 2, 3, 4])
+    assert table.to_numpy().T.tolist() == [[1, None, 3, pd.NA], ["a", None, "b", "a"]]
+
+
+@pytest.mark.parametrize("holder", [np.array, pd.DataFrame])
+def test_infinity_is_reported_by_row_and_column(holder):
+    with pytest.raises(ValueError, match="infinity at row 2, column 1"):
+        ForestRegressor(2).fit(holder([[0, 1], [2, 3], [4, -np.inf]]), [1, 2, 3])
+
+
+def test_a_gap_in_the_target_is_reported_by_position():
+    with pytest.raises(ValueError, match="position 1"):
+        ForestClassifier(2).fit([[0], [1], [2]], ["a", None, "b"])
+
+
+def test_a_forest_without_splits_has_no_importance_and_no_r_squared():
+    model = ForestRegressor(10, oob_score=True, random_state=0).fit(tables.noise(20, 2).values, np.ones(20))
+    assert model.feature_importances_.tolist() == [0, 0]
+    assert np.isnan(model.oob_score_)

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from rfstudio.forest.ranking import rank_columns
+from rfstudio.forest.threads import Workers
+from rfstudio.progress import Progress
+from tests import tables
+
+
+def checked_columns(values):
+    with Workers(2) as workers:
+        columns = rank_columns(tables.dataset(values, np.zeros(len(values))), workers, Progress())
+    by_width = {1: columns.narrow, 2: columns.medium, 4: columns.wide}
+    for feature, column in enumerate(values.T):
+        distinct = np.unique(column[~np.isnan(column)])
+        ranks = by_width[columns.width[feature]][columns.slot[feature]]
+        assert np.array_equal(ranks, np.searchsorted(distinct, column))  # which puts NaN last
+        assert columns.missing_rank[feature] == len(distinct)
+        assert np.array_equal(columns.distinct[columns.first_distinct[feature] :][: len(distinct)], distinct)
+    return columns
+
+
+@given(arrays(float, array_shapes(min_dims=2, max_dims=2), elements=st.floats(allow_infinity=False)))
+def test_ranks_count_the_distinct_values_below_and_gaps_come_last(values):
+    checked_columns(values)
+
+
+@pytest.mark.parametrize(("with_gap", "widths"), [(False, [1, 1, 2, 2, 2, 4]), (True, [1, 2, 2, 2, 4, 4])])
+def test_each_feature_takes_the_narrowest_type_that_holds_its_ranks(with_gap, widths):
+    values = np.arange(70_000.0)[:, None] % [255, 256, 257, 65_535, 65_536, 65_537]
+    if with_gap:
+        values[0] = np.nan
+    assert checked_columns(values).width.tolist() == widths

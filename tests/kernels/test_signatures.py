@@ -1,0 +1,55 @@
+"""A second signature would mean a second wait for the compiler, in the middle of someone's work."""
+
+import pickle
+
+import joblib
+import numpy as np
+
+from rfstudio.analyses.importance import measure_importance
+from rfstudio.analyses.proximity_map import draw_map
+from rfstudio.forest.settings import Settings
+from rfstudio.forest.training import Trainer
+from rfstudio.kernels.growing import draw_bootstraps, grow_trees
+from rfstudio.kernels.permuting import permutation_losses
+from rfstudio.kernels.proximity import add_leaf_sums
+from rfstudio.kernels.routing import find_leaves
+from rfstudio.kernels.voting import add_votes
+from tests import tables
+
+KERNELS = (draw_bootstraps, grow_trees, find_leaves, add_votes, permutation_losses, add_leaf_sums)
+
+
+def read_only(array):
+    array = array.copy()
+    array.flags.writeable = False
+    return array
+
+
+def varied_datasets():
+    yield from (tables.mixed(50, n_classes) for n_classes in tables.TASKS.values())
+    yield tables.noise(2, 1)
+    yield tables.noise(20, 5000)
+    yield tables.noise(300, 3)
+    yield tables.dataset(np.zeros((10, 2)), np.zeros(10))
+    yield tables.dataset(np.arange(140_000).reshape(-1, 2), np.arange(70_000) // 35_000, 2)
+
+
+def test_each_kernel_has_one_signature_whatever_it_is_used_on(tmp_path):
+    for data in varied_datasets():
+        trainer = Trainer(data, 2)
+        trainer.train(Settings(np.int32(6), np.int8(1), np.uint32(7), np.int16(1)))
+        fit = trainer.train(Settings(2, 1, 7))
+        measure_importance(fit)
+        draw_map(fit)
+        draw_map(fit, out_of_bag=False)
+
+    fit = tables.grow(tables.mixed())
+    values = fit.dataset.values
+    for rows in (values[:0], values[:1], values[::2], np.asfortranarray(values), values.astype(np.float32)):
+        fit.forest.predict(rows)
+    fit.forest.predict(read_only(values))
+    pickle.loads(pickle.dumps(fit.forest)).predict(values)
+    joblib.dump(fit.forest, tmp_path / "forest")
+    joblib.load(tmp_path / "forest", mmap_mode="r").predict(values)
+
+    assert {each.__name__: len(each.signatures) for each in KERNELS} == {each.__name__: 1 for each in KERNELS}

@@ -1,0 +1,175 @@
+"""Every node of a tree against a brute-force search over all features."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rfstudio.forest import grove
+from rfstudio.forest.ranking import rank_columns
+from rfstudio.forest.threads import Workers
+from rfstudio.progress import Progress
+from tests import naive, tables
+
+every_task = pytest.mark.parametrize("n_classes", tables.TASKS.values(), ids=tables.TASKS)
+
+
+def best_gain(fit, rows, draws):
+    data, min_leaf = fit.dataset, fit.rules.min_leaf
+    outcomes = naive.outcomes(data)[rows]
+    many_classes = data.n_classes and len(set(data.target[rows])) > 2
+    gains = []
+    for feature, column in zip(data.schema.features, data.values[rows].T, strict=True):
+        if feature.levels is None:
+            divisions = naive.threshold_divisions(column)
+        elif len(np.unique(column)) <= (8 if many_classes else 11):
+            divisions = naive.subset_divisions(column)
+        else:
+            divisions = naive.ordered_divisions(column, outcomes[:, outcomes.any(axis=0)], draws)
+        gains.append(naive.best_gain(divisions, outcomes, draws, min_leaf))
+    return max(gains)
+
+
+def assert_best_splits(data, n_trees=2, **settings):
+    fit = tables.grow(data, n_trees, features_per_node="all", **settings)
+    outcomes = naive.outcomes(data)
+    for tree in naive.trees(fit):
+        rows_by_node = tree.rows_by_node(data.values)
+        impurity = [naive.impurity(outcomes[rows], tree.draws[rows]) for rows in rows_by_node]
+        for index, rows in enumerate(rows_by_node):
+            draws, left = tree.draws[rows], tree.nodes["left"][index]
+            may_split = draws.sum() >= fit.rules.min_split and np.ptp(data.target[rows]) > 0
+            best = best_gain(fit, rows, draws) if may_split else -np.inf
+            if left:
+                gain = impurity[index] - impurity[left] - impurity[left + 1]
+                assert gain == pytest.approx(best, rel=1e-9, abs=1e-9)
+                assert tree.gains[index] == pytest.approx(gain / tree.draws.sum(), rel=1e-9, abs=1e-9)
+            else:
+                assert best == -np.inf
+                assert (tree.leaves[rows] == index).all()
+                assert_leaf_value(tree.nodes["value"][index], data, rows, draws)
+
+
+def assert_leaf_value(value, data, rows, draws):
+    if data.n_classes:
+        totals = np.bincount(data.target[rows].astype(int), draws)
+        assert totals[int(value)] == totals.max()
+    else:
+        assert value == pytest.approx(np.average(data.target[rows], weights=draws))
+
+
+@st.composite
+def small_tables(draw, with_categories):
+    n_rows, n_features = draw(st.integers(2, 40)), draw(st.integers(1, 3))
+    n_classes = draw(st.sampled_from([0, 2, 3, 6]))
+    categories = draw(st.sets(st.integers(0, n_features - 1), min_size=1)) if with_categories else ()
+    rng = np.random.default_rng(draw(st.integers(0, 1000)))
+    values = np.empty((n_rows, n_features))
+    for feature in range(n_features):
+        n_values = draw(st.sampled_from([7, 3, 2, 1] if feature in categories else [1000, 7, 2, 1]))
+        gaps = rng.random(n_rows) < draw(st.sampled_from([0, 0.2, 0.8, 1]))
+        values[:, feature] = np.where(gaps, np.nan, rng.integers(n_values, size=n_rows))
+    return tables.dataset(values, rng.integers(n_classes or 20, size=n_rows), n_classes, categories)
+
+
+@given(small_tables(with_categories=False), st.integers(1, 4), st.integers(2, 8))
+def test_numbers_split_at_the_best_allowed_threshold(data, min_leaf, min_split):
+    assert_best_splits(data, min_leaf=min_leaf, min_split=min_split)
+
+
+@given(small_tables(with_categories=True))
+def test_categories_split_into_the_best_of_all_subsets(data):
+    assert_best_splits(data, min_split=2)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2])
+def test_one_ordering_finds_the_best_subset_for_a_number_or_two_classes(n_classes):
+    assert_best_splits(tables.mixed(150, n_classes))
+
+
+@pytest.mark.parametrize("n_levels", [8, 9, 60])
+def test_many_classes_try_all_subsets_up_to_eight_levels_and_then_an_ordering_per_class(n_levels, fix_draws):
+    rng = np.random.default_rng(n_levels)
+    n_rows = 20 * n_levels
+    fix_draws(rng.integers(1, 1000, size=(6, n_rows)))  # uneven draws leave no ties in an ordering
+    data = tables.dataset(rng.integers(n_levels, size=n_rows), rng.integers(4, size=n_rows), 4, [0])
+    assert_best_splits(data, n_trees=6 if n_levels < 10 else 1)
+
+
+@every_task
+@pytest.mark.parametrize("n_values", [4, 40], ids=["few values", "more values"])
+def test_a_histogram_of_repeated_values_finds_the_best_split(n_classes, n_values):
+    rng = np.random.default_rng(1)
+    values = np.where(rng.random((400, 2)) < 0.1, np.nan, rng.integers(n_values, size=(400, 2)))
+    assert_best_splits(tables.dataset(values, rng.integers(n_classes or 50, size=400), n_classes), 1)
+
+
+@pytest.fixture
+def fix_draws(monkeypatch):
+    """Replace the bootstrap by the given counts, [tree, row]."""
+
+    def fix(counts):
+        def copy_counts(_seed, first_tree, draws, _random):
+            draws[:] = counts[first_tree : first_tree + len(draws)]
+
+        monkeypatch.setattr(grove, "draw_bootstraps", copy_counts)
+
+    return fix
+
+
+@every_task
+@pytest.mark.parametrize(
+    ("n_rows", "width", "n_drawn"),
+    [(250, 1, 100), (2000, 2, 128), (2000, 2, 129), (2000, 2, 600), (75_000, 4, 200), (75_000, 4, 400)],
+)
+def test_sorting_scattered_ranks_finds_the_best_split(n_classes, n_rows, width, n_drawn, fix_draws):
+    """Up to 128 rows take the small sort. The other samples need a radix sort of two or three passes."""
+    rng = np.random.default_rng(2)
+    values = np.where(rng.random((n_rows, 2)) < 0.05, np.nan, rng.normal(size=(n_rows, 2)))
+    data = tables.dataset(values, rng.integers(n_classes or 50, size=n_rows), n_classes)
+    assert rank_columns(data, Workers(1), Progress()).width.tolist() == [width, width]
+    draws = np.zeros((1, n_rows), int)
+    draws[0, rng.choice(n_rows, n_drawn, replace=False)] = rng.integers(1, 4, size=n_drawn)
+    fix_draws(draws)
+    assert_best_splits(data, 1, min_leaf=n_drawn // 10)
+
+
+def test_a_radix_sort_of_a_single_pass_finds_the_best_split():
+    rng = np.random.default_rng(3)
+    data = tables.dataset(rng.integers(200, size=(400, 2)), rng.integers(5, size=400), 5)
+    assert_best_splits(data, 1, min_leaf=10)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("n_values", [21_845, 65_536, 65_537])
+def test_values_that_fill_or_overflow_the_histogram_are_split_cleanly(n_classes, n_values, fix_draws):
+    values = np.random.default_rng(4).permutation(70_000) % n_values
+    fix_draws(np.ones((1, len(values)), int))
+    [tree] = naive.trees(tables.grow(tables.dataset(values, values * n_classes // n_values, n_classes), 1))
+    assert len(tree.splits) == n_classes - 1
+
+
+def test_the_largest_count_of_draws_and_the_last_class_keep_apart_in_a_word(fix_draws):
+    rng = np.random.default_rng(5)
+    fix_draws(rng.choice([30_000, 65_535], size=(1, 30)))
+    assert_best_splits(tables.dataset(rng.normal(size=(30, 2)), rng.choice([0, 511, 999], 30), 1000), 1)
+
+
+@every_task
+def test_no_leaf_is_lighter_than_the_minimum(n_classes):
+    for tree in naive.trees(tables.grow(tables.mixed(300, n_classes), min_leaf=7)):
+        weights = np.bincount(tree.leaves, tree.draws, minlength=len(tree.nodes))
+        assert weights[tree.nodes["left"] == 0].min() >= 7
+
+
+@every_task
+def test_with_one_candidate_a_split_is_the_best_for_its_own_feature(n_classes):
+    data = tables.noise(60, 4, n_classes)
+    outcomes = naive.outcomes(data)
+    for tree in naive.trees(tables.grow(data, 3, features_per_node=1)):
+        rows_by_node = tree.rows_by_node(data.values)
+        for index in tree.splits:
+            rows = rows_by_node[index]
+            divisions = naive.threshold_divisions(data.values[rows, tree.feature(index)])
+            best = naive.best_gain(divisions, outcomes[rows], tree.draws[rows])
+            assert tree.gains[index] * data.n_rows == pytest.approx(best)

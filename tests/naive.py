@@ -1,0 +1,207 @@
+"""Slow, obvious versions of what the engine computes. They share only the node layout with it."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT
+from rfstudio.kernels.random import PERMUTING, SAMPLING
+
+
+class Stream:
+    """SplitMix64 in Python's own integers."""
+
+    def __init__(self, seed, tree, purpose):
+        self._state = seed
+        self._state = self._next_bits() ^ (4 * tree + purpose)
+        self._state = self._next_bits()
+
+    def _next_bits(self):
+        bits = self._state = (self._state + 0x9E3779B97F4A7C15) % 2**64
+        bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        bits = (bits ^ bits >> 27) * 0x94D049BB133111EB % 2**64
+        return bits ^ bits >> 31
+
+    def below(self, bound):
+        return int((self._next_bits() >> 11) / 2**53 * bound)
+
+
+def bootstrap(seed, tree, n_rows):
+    stream = Stream(seed, tree, SAMPLING)
+    return np.bincount([stream.below(n_rows) for _ in range(n_rows)], minlength=n_rows)
+
+
+def shuffled(rows, seed, tree):
+    stream, result = Stream(seed, tree, PERMUTING), list(rows)
+    for i in range(len(result)):
+        other = stream.below(i + 1)
+        result[i], result[other] = result[other], result[i]
+    return result
+
+
+@dataclass
+class Tree:
+    nodes: np.ndarray
+    level_sets: np.ndarray
+    gains: np.ndarray
+    draws: np.ndarray
+    leaves: np.ndarray
+
+    @property
+    def out_of_bag(self):
+        return np.flatnonzero(self.draws == 0)
+
+    @property
+    def splits(self):
+        return np.flatnonzero(self.nodes["left"])
+
+    def feature(self, index):
+        return int(self.nodes["test"][index]) >> FLAG_BITS
+
+    def left_levels(self, index):
+        start = int(self.nodes["value"][index])
+        return self.level_sets[start + 1 : start + 1 + self.level_sets[start]].tolist()
+
+    def child(self, index, row):
+        threshold, left, test = self.nodes[index].item()
+        value = row[test >> FLAG_BITS]
+        if np.isnan(value):
+            goes_left = not test & MISSING_GOES_RIGHT
+        elif test & IS_CATEGORY:
+            goes_left = value in self.left_levels(index)
+        else:
+            goes_left = value <= threshold
+        return left if goes_left else left + 1
+
+    def path(self, row):
+        path = [0]
+        while self.nodes["left"][path[-1]]:
+            path.append(self.child(path[-1], row))
+        return path
+
+    def predict(self, values):
+        return self.nodes["value"][[self.path(row)[-1] for row in values]]
+
+    def rows_by_node(self, values):
+        """The in-bag rows that reach each node."""
+        rows = [[] for _ in self.nodes]
+        for row in np.flatnonzero(self.draws):
+            for index in self.path(values[row]):
+                rows[index].append(row)
+        return rows
+
+    def contents(self):
+        """Equal for equal trees, wherever their level sets happen to be stored."""
+        nodes = [
+            (self.left_levels(index) if test & IS_CATEGORY else value, left, test)
+            for index, (value, left, test) in enumerate(self.nodes.tolist())
+        ]
+        return nodes, self.gains.tolist(), self.draws.tolist(), self.leaves.tolist()
+
+
+def trees(fit):
+    result = []
+    for grove in fit.groves:
+        first_node, nodes, level_sets = grove.trees
+        for number, (draws, leaves) in enumerate(zip(*grove.members, strict=True)):
+            own = slice(first_node[number], first_node[number + 1])
+            result.append(Tree(nodes[own], level_sets, grove.gains[own], draws.astype(int), leaves))
+    return result
+
+
+def outcomes(data):
+    """The target as columns whose summed variance is the impurity: Gini is that of class indicators."""
+    return np.eye(data.n_classes)[data.target.astype(int)] if data.n_classes else data.target[:, None]
+
+
+def impurity(outcomes, draws):
+    """Summed over the draws."""
+    return float((draws @ (outcomes - np.average(outcomes, axis=0, weights=draws)) ** 2).sum())
+
+
+def threshold_divisions(column):
+    """Each is a mask of the rows on the left."""
+    below = [column <= value for value in np.unique(column[~np.isnan(column)])]
+    return below + [mask | np.isnan(column) for mask in below]
+
+
+def subset_divisions(column):
+    levels, level_of_row = np.unique(column, return_inverse=True)
+    return np.array(list(product([False, True], repeat=len(levels))))[:, level_of_row]
+
+
+def ordered_divisions(column, outcomes, draws):
+    """The cuts along the levels, once in the order of each outcome's mean."""
+    levels, level_of_row = np.unique(column, return_inverse=True)
+    masks = []
+    for outcome in outcomes.T:
+        means = np.bincount(level_of_row, draws * outcome) / np.bincount(level_of_row, draws)
+        order = np.argsort(means, kind="stable")
+        masks += [np.isin(level_of_row, order[:count]) for count in range(1, len(levels))]
+    return masks
+
+
+def best_gain(divisions, outcomes, draws, min_leaf=1):
+    """The largest fall in summed impurity, or -inf if no division is allowed."""
+    masks = np.array(divisions, bool).reshape(-1, len(draws))
+    masks = masks[np.minimum(masks @ draws, ~masks @ draws) >= min_leaf]
+    centred = draws[:, None] * (outcomes - np.average(outcomes, axis=0, weights=draws))
+    gains = sum(((side @ centred) ** 2).sum(axis=1) / (side @ draws) for side in (masks, ~masks))
+    return gains.max(initial=-np.inf)
+
+
+def combine(predictions, n_classes):
+    """[tree, row] with NaN for no vote, to one prediction per row."""
+    combined = []
+    for column in np.transpose(predictions):
+        votes = column[~np.isnan(column)]
+        if len(votes) == 0:
+            combined.append(np.nan)
+        else:
+            combined.append(np.bincount(votes.astype(int)).argmax() if n_classes else votes.mean())
+    return np.array(combined, float)
+
+
+def oob_predictions(fit):
+    """[tree, row]; NaN where the tree drew the row."""
+    return np.array([np.where(tree.draws, np.nan, tree.predict(fit.dataset.values)) for tree in trees(fit)])
+
+
+def loss(predicted, actual, n_classes):
+    return (predicted != actual).astype(float) if n_classes else (predicted - actual) ** 2
+
+
+def loss_from_shuffling(fit):
+    """[tree, feature, row]: how much the row's loss rises, walking the whole tree again. NaN in the bag."""
+    data = fit.dataset
+    rise = np.full((fit.n_trees, data.n_features, data.n_rows), np.nan)
+    for number, tree in enumerate(trees(fit)):
+        rows = tree.out_of_bag
+        donors = shuffled(rows, fit.rules.seed, number)
+        before = loss(tree.predict(data.values[rows]), data.target[rows], data.n_classes)
+        for feature in range(data.n_features):
+            values = data.values[rows]
+            values[:, feature] = data.values[donors, feature]
+            after = loss(tree.predict(values), data.target[rows], data.n_classes)
+            rise[number, feature, rows] = after - before
+    return rise
+
+
+def proximity(fit, out_of_bag):
+    """The rows that count in some tree, and the dense matrix over them."""
+    meetings = np.zeros((fit.dataset.n_rows, fit.dataset.n_rows))
+    for tree in trees(fit):
+        counts = tree.draws == 0 if out_of_bag else np.ones(len(tree.draws), bool)
+        meetings += np.equal.outer(tree.leaves, tree.leaves) & np.outer(counts, counts)
+    rows = np.flatnonzero(meetings.diagonal())
+    meetings = meetings[np.ix_(rows, rows)]
+    return rows, meetings / np.sqrt(np.outer(meetings.diagonal(), meetings.diagonal()))
+
+
+def classical_scaling(squared_distances):
+    """The inner products that the distances imply, and all coordinates with the longest axis first."""
+    centring = np.eye(len(squared_distances)) - 1 / len(squared_distances)
+    inner = -centring @ squared_distances @ centring / 2
+    sizes, axes = np.linalg.eigh(inner)
+    return inner, (axes * np.sqrt(np.maximum(sizes, 0)))[:, ::-1]

@@ -1,0 +1,91 @@
+"""The tables that the benchmarks run on: generated ones, and those of a folder.
+
+A folder's tables are its .csv and .csv.gz files, and the last column is the target. An INDEX.csv with the
+columns file, target and task overrides that; it may also give R's error for each table as r_oob_error.
+"""
+
+import argparse
+import csv
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from sklearn.datasets import make_classification, make_friedman1
+
+from rfstudio.data.dataset import Dataset, build_dataset
+from rfstudio.data.reading import open_table
+from rfstudio.data.roles import Choices, assign_roles, find_column
+from rfstudio.data.schema import Task
+from rfstudio.errors import InputError
+from tests import tables
+
+INDEX = "INDEX.csv"
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    load: Callable[[], Dataset]
+    r_oob_error: float | None = None
+
+
+def _classes(n_rows, n_features):
+    return tables.dataset(*make_classification(n_rows, n_features, n_informative=10, random_state=0), 2)
+
+
+def _numbers(n_rows, n_features):
+    return tables.dataset(*make_friedman1(n_rows, n_features, noise=1, random_state=0))
+
+
+GENERATED = [
+    Case("generated_tall", partial(_classes, 100_000, 30)),
+    Case("generated_wide", partial(_classes, 300, 10_000)),
+    Case("generated_regression", partial(_numbers, 20_000, 10)),
+]
+
+
+def cases_in(folder: Path) -> list[Case]:
+    index = {}
+    if (folder / INDEX).exists():
+        with (folder / INDEX).open(encoding="utf-8-sig", newline="") as lines:
+            index = {entry["file"]: entry for entry in csv.DictReader(lines)}
+    cases = []
+    for path in sorted({*folder.glob("*.csv"), *folder.glob("*.csv.gz")} - {folder / INDEX}):
+        entry = index.get(path.name, {})
+        load = partial(_read, path, entry.get("target"), entry.get("task"))
+        reference = float(entry["r_oob_error"]) if entry.get("r_oob_error") else None
+        cases.append(Case(path.name.removesuffix(".gz").removesuffix(".csv"), load, reference))
+    return cases
+
+
+def _read(path, target, task):
+    table = open_table(path)
+    target = find_column(table, target) if target else table.frame.columns[-1]
+    return build_dataset(table, assign_roles(table, Choices(target, Task(task) if task else None)))
+
+
+def make_parser(description: str, folder_is_optional: bool) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, epilog=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?" if folder_is_optional else None)
+    parser.add_argument("--only", metavar="NAME,...", help="run these tables, named without their endings")
+    parser.add_argument("--trees", type=int, default=500, help="default: %(default)s")
+    parser.add_argument("--threads", type=int, help="default: all cores")
+    return parser
+
+
+def chosen_cases(options: argparse.Namespace, extra: list[Case]) -> Iterator[tuple[Case, Dataset]]:
+    """Loads one table at a time. One that cannot be used is reported and passed over."""
+    found = cases_in(options.folder) if options.folder else []
+    if options.folder and not found:
+        sys.exit(f"There are no CSV files in {options.folder}.")
+    cases = {case.name: case for case in [*found, *extra]}
+    names = options.only.split(",") if options.only else list(cases)
+    if unknown := [name for name in names if name not in cases]:
+        sys.exit(f"No table is called {', '.join(unknown)}. There are: {', '.join(cases)}.")
+    for name in names:
+        try:
+            yield cases[name], cases[name].load()
+        except InputError as error:
+            print(f"Skipped {name}: {error}", file=sys.stderr)

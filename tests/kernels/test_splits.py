@@ -91,9 +91,9 @@ def test_one_ordering_finds_the_best_subset_for_a_number_or_two_classes(n_classe
 def test_many_classes_try_all_subsets_up_to_eight_levels_and_then_an_ordering_per_class(n_levels, fix_draws):
     rng = np.random.default_rng(n_levels)
     n_rows = 20 * n_levels
-    fix_draws(rng.integers(1, 1000, size=(6, n_rows)))  # uneven draws leave no ties in an ordering
-    data = tables.dataset(rng.integers(n_levels, size=n_rows), rng.integers(4, size=n_rows), 4, [0])
-    assert_best_splits(data, n_trees=6 if n_levels < 10 else 1)
+    fix_draws(rng.integers(1, 1000, size=(20, n_rows)))  # uneven draws leave no ties in an ordering
+    data = tables.dataset(rng.integers(n_levels, size=n_rows), rng.integers(12, size=n_rows), 12, [0])
+    assert_best_splits(data, n_trees=20 if n_levels < 10 else 1)
 
 
 @every_task
@@ -173,3 +173,18 @@ def test_with_one_candidate_a_split_is_the_best_for_its_own_feature(n_classes):
             divisions = naive.threshold_divisions(data.values[rows, tree.feature(index)])
             best = naive.best_gain(divisions, outcomes[rows], tree.draws[rows])
             assert tree.gains[index] * data.n_rows == pytest.approx(best)
+
+
+def test_a_constant_uses_up_a_try_even_where_it_is_known_to_be_constant():
+    """So two tries among 30 constants rarely meet both real features, and the better wins half the time."""
+    real = tables.noise(300, 2)
+    data = tables.dataset(np.column_stack([real.values, np.zeros((300, 30))]), real.target, 2)
+    outcomes, took_the_better = naive.outcomes(data), []
+    for tree in naive.trees(tables.grow(data, 10, features_per_node=2, min_split=40)):
+        rows_by_node = tree.rows_by_node(data.values)
+        for index in tree.splits:
+            rows = rows_by_node[index]
+            divisions = map(naive.threshold_divisions, real.values[rows].T)
+            gains = [naive.best_gain(each, outcomes[rows], tree.draws[rows]) for each in divisions]
+            took_the_better.append(tree.feature(index) == np.argmax(gains))
+    assert np.mean(took_the_better) == pytest.approx(0.5, abs=0.1)

@@ -1,5 +1,7 @@
 """Background work whose results arrive on the window's thread."""
 
+import os
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -18,6 +20,12 @@ class _Job:
     progress: Progress = field(default_factory=Progress)
 
 
+def _give_way_to_the_window() -> None:
+    # Linux lowers this thread and those it starts. Windows and macOS favour a window's thread by themselves.
+    if sys.platform == "linux":
+        os.nice(10)
+
+
 class Lane(QObject):
     """Runs one job at a time. Starting another cancels it, and whatever it still delivers is ignored."""
 
@@ -27,7 +35,7 @@ class Lane(QObject):
 
     def __init__(self, name: str, parent: QObject) -> None:
         super().__init__(parent)
-        self._thread = ThreadPoolExecutor(1, f"rfstudio-{name}")
+        self._thread = ThreadPoolExecutor(1, f"rfstudio-{name}", _give_way_to_the_window)
         self._job: _Job | None = None
         self._is_closed = False
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)

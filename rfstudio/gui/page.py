@@ -68,6 +68,8 @@ class Page(QWidget):
         if self.state.is_working:
             card.outdate("Working…" if card.block is None else "Updating…", is_passing=True)
         elif self.state.can_train:
-            card.outdate("Press Train to compute this." if card.block is None else "Out of date. Press Train.")
+            card.outdate(
+                "Press Train to compute this." if card.block is None else "Out of date. Press Train."
+            )
         else:
             card.outdate("Nothing to show." if card.block is None else "Out of date.")

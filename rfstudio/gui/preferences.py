@@ -9,7 +9,9 @@ _MAX_RECENT_FILES = 8
 
 class Preferences:
     def __init__(self, store: QSettings | None = None) -> None:
-        self._store = store or QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "rfstudio", "rfstudio")
+        self._store = store or QSettings(
+            QSettings.Format.IniFormat, QSettings.Scope.UserScope, "rfstudio", "rfstudio"
+        )
 
     @property
     def geometry(self) -> QByteArray:

@@ -163,7 +163,13 @@ class AppState(QObject):
 
     def _show_growth(self) -> None:
         progress, study = self.training.progress, self.study
-        if progress and study and study.dataset and not study.is_grown and progress.snapshot is not self.growing:
+        if (
+            progress
+            and study
+            and study.dataset
+            and not study.is_grown
+            and progress.snapshot is not self.growing
+        ):
             self.growing = progress.snapshot
             self.changed.emit()
 

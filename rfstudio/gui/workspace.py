@@ -14,7 +14,7 @@ from rfstudio.gui.pages.overview import OverviewPage
 from rfstudio.gui.panels.controls import Controls
 from rfstudio.gui.panels.verdict import VerdictPanel
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import ElidedLabel, action_button, button, column, row
+from rfstudio.gui.widgets.basics import ElidedLabel, action_button, button, column, row, styled
 from rfstudio.present.verdict import account
 
 
@@ -30,7 +30,9 @@ class Workspace(QWidget):
         self.tabs.setAccessibleName("Pages")
         self.tabs.tabBar().setAccessibleName("Pages")
         commands.view_menu.addSeparator()
-        for number, page in enumerate((self.overview, self.data, self.error, self.importance, self.map), start=1):
+        for number, page in enumerate(
+            (self.overview, self.data, self.error, self.importance, self.map), start=1
+        ):
             self.tabs.addTab(page, page.title)
             action = commands.view_menu.addAction(page.title)
             action.setShortcut(QKeySequence(f"Ctrl+{number}"))
@@ -51,7 +53,7 @@ class Workspace(QWidget):
         examples.setMenu(self._commands.examples)
         self.table_name, self.account = ElidedLabel("heading"), ElidedLabel("muted")
         self.table_name.setMaximumWidth(360)
-        header = QFrame(objectName="header")
+        header = styled(QFrame(), "header")
         parts = (action_button(self._commands.open), examples, 6, self.table_name, (self.account, 1))
         header.setLayout(row(*parts, margins=(14, 5, 14, 6)))
         return header

@@ -82,7 +82,9 @@ def importance_table(fit: Fit, importance: Importance, search: str = "") -> Tabl
     sentence = (
         f"The trees use {np.count_nonzero(importance.n_splits):,} of {words.count(len(names), 'feature')}."
     )
-    formats = {name: _aligned(figures[like]) for name, like in (("MDA", "MDA"), ("SE", "MDA"), ("MDI", "MDI"))}
+    formats = {
+        name: _aligned(figures[like]) for name, like in (("MDA", "MDA"), ("SE", "MDA"), ("MDI", "MDI"))
+    }
     return TableBlock("All features", sentence, _TABLE, frame, formats)
 
 

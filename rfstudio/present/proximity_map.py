@@ -90,6 +90,8 @@ def _sentence(fit: Fit, points: Array) -> str:
     placed = np.flatnonzero(~np.isnan(points[:, 0]))
     n_absent = len(points) - len(placed)
     absent = f" Not shown: {words.count(n_absent, 'row')} never out of bag." if n_absent else ""
+    if not fit.has_splits:
+        return "No tree made a split, so any pattern here is chance." + absent
     if not points[placed].any():
         return "The trees do not tell the rows apart along these axes." + absent
     sample = np.random.default_rng(0).permutation(placed)[:_ROWS_COMPARED]
@@ -103,5 +105,7 @@ def _sentence(fit: Fit, points: Array) -> str:
     chance = difference.sum() / (len(sample) * (len(sample) - 1))
     if fit.dataset.n_classes:
         return f"About {1 - near:.0%} of neighbours here share a class; by chance, {1 - chance:.0%}.{absent}"
-    text = f"Neighbours here differ by about {words.number(near, 2)}; any two rows by {words.number(chance, 2)}."
+    text = (
+        f"Neighbours here differ by about {words.number(near, 2)}; any two rows by {words.number(chance, 2)}."
+    )
     return text + absent

@@ -23,15 +23,18 @@ class Axis(pg.AxisItem):
         self._is_vertical = side == "left"
         self._names: Sequence[str] | None = None
         self._name_width = 0
+        self._styled_as: tuple[str, theme.Theme] | None = None
         self.enableAutoSIPrefix(False)
         self.setStyle(tickLength=4, tickTextOffset=3, tickFont=font, hideOverlappingLabels=False)
         self.label.setFont(font)
 
     def restyle(self, title: str) -> None:
         colours = theme.current()
-        self.setPen(None if self._names is not None else colours.edge)
-        self.setTextPen(colours.muted if self._names is None else colours.text)
-        self.setLabel(theme.as_html(title) if title else None, color=colours.muted)
+        if self._styled_as != (title, colours):  # laying out a title is the slow part of a redraw
+            self._styled_as = title, colours
+            self.setPen(None if self._names is not None else colours.edge)
+            self.setTextPen(colours.muted if self._names is None else colours.text)
+            self.setLabel(theme.as_html(title) if title else None, color=colours.muted)
         if not self._is_vertical:
             self.setHeight(self.metrics.height() * (2 if title else 1) + _GAP)
         elif self._names is not None:
@@ -53,7 +56,7 @@ class Axis(pg.AxisItem):
             room = self.metrics.ascent() - 1 if self._is_vertical else self._name_width + 3
             stride = max(1, math.ceil(room * (high - low) / size))
             return [(stride, [i for i in range(0, len(self._names), stride) if low <= i <= high])]
-        widest = max(len(f"{value:,.0f}") for value in (low, high))
+        widest = 6 if high - low > 2e7 else max(len(f"{value:,.0f}") for value in (low, high))
         room = 26 if self._is_vertical else max(52, 9 * widest + 16)
         step = _round_step((high - low) * min(room / size, 0.4))
         step = max(step, 1) if self.whole_numbers else step
@@ -65,6 +68,8 @@ class Axis(pg.AxisItem):
         decimals = max(0, -math.floor(math.log10(spacing) + 1e-9))
         if decimals > 6 or max(map(abs, values), default=0) >= 1e12:
             return [f"{value:.4g}" for value in values]
+        if spacing >= 1e6:
+            return [f"{value / 1e6:,.0f}M" if value else "0" for value in values]
         return [f"{value:,.{decimals}f}" for value in values]
 
 

@@ -71,7 +71,9 @@ class BarView(ChartView[BarChart]):
             self.plot.addItem(bars)
         if errors[part].any():
             pen = line_pen(colours.text)
-            self.plot.addItem(pg.ErrorBarItem(x=values[part], y=places, width=2 * errors[part], beam=0.3, pen=pen))
+            self.plot.addItem(
+                pg.ErrorBarItem(x=values[part], y=places, width=2 * errors[part], beam=0.3, pen=pen)
+            )
         self.plot.addItem(pg.InfiniteLine(0, pen=line_pen(colours.faint)))
         # The scale is that of all bars, so that scrolling never makes a weak feature look strong.
         low, high = (values - errors).min(initial=0), (values + errors).max(initial=0)

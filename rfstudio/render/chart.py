@@ -36,7 +36,12 @@ class ChartView(QWidget, Generic[Chart]):
         grid = pg.GraphicsLayout()
         grid.setContentsMargins(0, 5, 14, 2)
         grid.setSpacing(0)
-        for item, row, column in ((self.legend, 0, 1), (self.y_axis, 1, 0), (self.plot, 1, 1), (self.x_axis, 2, 1)):
+        for item, row, column in (
+            (self.legend, 0, 1),
+            (self.y_axis, 1, 0),
+            (self.plot, 1, 1),
+            (self.x_axis, 2, 1),
+        ):
             grid.addItem(item, row, column)
         self.x_axis.linkToView(self.plot)
         self.y_axis.linkToView(self.plot)

@@ -61,7 +61,9 @@ class CurveView(ChartView[CurveChart]):
             return None
         classes = [line for line in chart.classes if n_trees <= len(line.values)]
         lines += sorted(classes, key=lambda line: abs(line.values[n_trees - 1] - spot.y()))
-        values = [(words.shorten(line.label), line.values[n_trees - 1]) for line in lines[:_MAX_LINES_DESCRIBED]]
+        values = [
+            (words.shorten(line.label), line.values[n_trees - 1]) for line in lines[:_MAX_LINES_DESCRIBED]
+        ]
         known = [f"{label}: {chart.format_value(value)}" for label, value in values if not np.isnan(value)]
         return "\n".join([words.count(n_trees, "tree"), *known])
 
@@ -90,7 +92,9 @@ def _drawn_positions(values: Array) -> Array:
 def _y_range(chart: CurveChart) -> tuple[float, float]:
     """Whole lines, but only the settled part of the band and of the classes, which start out wild."""
     whole = [line.values[: chart.n_trees] for line in (chart.line, *chart.earlier)]
-    settled = [values[len(values) // 20 :] for values in (*chart.band, *(line.values for line in chart.classes))]
+    settled = [
+        values[len(values) // 20 :] for values in (*chart.band, *(line.values for line in chart.classes))
+    ]
     values = np.concatenate(whole + settled)
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)

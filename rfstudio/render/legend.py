@@ -65,7 +65,9 @@ class Legend(pg.GraphicsWidget):
         for box, entry in self._placed:
             _paint_swatch(painter, entry, QPointF(box.left(), box.center().y()))
             box = box.adjusted(entry.indent, 0, 0, 0)
-            text = self._metrics.elidedText(" ".join(entry.text.split()), Qt.TextElideMode.ElideRight, int(box.width()))
+            text = self._metrics.elidedText(
+                " ".join(entry.text.split()), Qt.TextElideMode.ElideRight, int(box.width())
+            )
             painter.setPen(QColor(theme.current().muted))
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 

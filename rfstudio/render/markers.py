@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 
 from rfstudio.kernels.layout import Array
 
@@ -53,17 +54,23 @@ class PointCloud(pg.GraphicsObject):
         to_pixels, ratio = painter.transform(), painter.device().devicePixelRatioF()
         area = to_pixels.mapRect(self.boundingRect())
         x, y = self._x * to_pixels.m11() + to_pixels.dx(), self._y * to_pixels.m22() + to_pixels.dy()
-        shown = np.flatnonzero((x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom()))
+        shown = np.flatnonzero(
+            (x >= area.left()) & (x <= area.right()) & (y >= area.top()) & (y <= area.bottom())
+        )
         if not len(shown):
             return
         side = 2 * int(np.ceil(0.7 * self._size * ratio))
         self._fragments.resize(len(shown))
         fragments = self._fragments.ndarray()
         fragments[:] = (0, 0, 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
-        fragments[:, 0], fragments[:, 1] = np.rint(x[shown] * ratio) / ratio, np.rint(y[shown] * ratio) / ratio
+        fragments[:, 0], fragments[:, 1] = (
+            np.rint(x[shown] * ratio) / ratio,
+            np.rint(y[shown] * ratio) / ratio,
+        )
         fragments[:, 3] = self._styles[shown] * side
         painter.resetTransform()
-        painter.drawPixmapFragments(*self._fragments.drawargs(), self._stamps(side, ratio))
+        arguments: tuple[Any, ...] = (*self._fragments.drawargs(), self._stamps(side, ratio))
+        painter.drawPixmapFragments(*arguments)
 
     def _stamps(self, side: int, ratio: float) -> QPixmap:
         stamps = QPixmap(side, side * len(self._markers))

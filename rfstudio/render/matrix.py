@@ -41,7 +41,9 @@ class MatrixView(ChartView[MatrixChart]):
             self.x_axis.show_names(chart.names, max(column_room, 25))
         else:  # the names do not fit under the columns, so both sides are numbered
             numbers = [str(index + 1) for index in range(len(chart.names))]
-            self.y_axis.show_names([f"{i}: {name}" for i, name in zip(numbers, chart.names, strict=True)], row_room + 24)
+            self.y_axis.show_names(
+                [f"{i}: {name}" for i, name in zip(numbers, chart.names, strict=True)], row_room + 24
+            )
             self.x_axis.show_names(numbers, 60)
         self.x_axis.restyle(chart.x_label)
         self.y_axis.restyle(chart.y_label)
@@ -75,17 +77,25 @@ class _Counts(pg.GraphicsObject):
         painter.resetTransform()
         if min(width, height) >= 8:
             for i in range(1, size):
-                painter.fillRect(QRectF(area.left() + i * width, area.top(), 1, area.height()), colours.surface)
-                painter.fillRect(QRectF(area.left(), area.top() + i * height, area.width(), 1), colours.surface)
+                painter.fillRect(
+                    QRectF(area.left() + i * width, area.top(), 1, area.height()), colours.surface
+                )
+                painter.fillRect(
+                    QRectF(area.left(), area.top() + i * height, area.width(), 1), colours.surface
+                )
         font, metrics = QFont(self._font), QFontMetrics(self._font)
-        shrink = min(1, (width - 1) / metrics.horizontalAdvance(str(self._counts.max())), height / metrics.ascent())
+        shrink = min(
+            1, (width - 1) / metrics.horizontalAdvance(str(self._counts.max())), height / metrics.ascent()
+        )
         if shrink * metrics.ascent() < _SMALLEST_TEXT:
             return
         font.setPointSizeF(font.pointSizeF() * shrink)
         painter.setFont(font)
         for row, column in np.argwhere((self._counts > 0) | (size <= 6)):
             count = self._counts[row, column]
-            painter.setPen(QColor("white" if self._is_dark[row, column] else colours.text if count else colours.faint))
+            painter.setPen(
+                QColor("white" if self._is_dark[row, column] else colours.text if count else colours.faint)
+            )
             cell = QRectF(area.left() + column * width, area.top() + row * height, width, height)
             painter.drawText(cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, str(count))
 

@@ -67,7 +67,9 @@ def _style(chart: ScatterChart) -> tuple[Array, list[Marker], list[Entry]]:
     if chart.colouring is None:
         return np.zeros(len(chart.x), int), [Marker(theme.current().series)], []
     colouring = chart.colouring
-    styles, markers, entries = _by_groups(colouring) if isinstance(colouring, Groups) else _by_scale(colouring)
+    styles, markers, entries = (
+        _by_groups(colouring) if isinstance(colouring, Groups) else _by_scale(colouring)
+    )
     unknown = Marker(theme.current().faint, "x")
     if ((styles < 0) & ~np.isnan(chart.x)).any():
         entries.append(Entry("Missing", unknown))
@@ -76,7 +78,9 @@ def _style(chart: ScatterChart) -> tuple[Array, list[Marker], list[Entry]]:
 
 def _by_groups(groups: Groups) -> tuple[Array, list[Marker], list[Entry]]:
     colours, count = theme.current(), len(groups.names)
-    markers = [Marker(colours.class_colour(i), class_shape(i, count)) for i in range(min(count, _DISTINCT_MARKERS))]
+    markers = [
+        Marker(colours.class_colour(i), class_shape(i, count)) for i in range(min(count, _DISTINCT_MARKERS))
+    ]
     if groups.marks_errors:
         markers = [Marker(colours.edge), Marker(colours.mistake, "d")]
     entries = [Entry(name, markers[i % _DISTINCT_MARKERS]) for i, name in enumerate(groups.names)]
@@ -89,7 +93,10 @@ def _by_scale(scale: Scale) -> tuple[Array, list[Marker], list[Entry]]:
         return np.full(len(known), -1), [], []
     # The ends of viridis vanish on a dark or a white ground, and one extreme row must not take the whole ramp.
     start, end = (0.2, 1.0) if theme.current() is theme.DARK else (0.0, 0.93)
-    ramp = tuple(pg.mkColor(rgba).name() for rgba in pg.colormap.get("viridis").map(np.linspace(start, end, _RAMP_STEPS)))
+    ramp = tuple(
+        pg.mkColor(rgba).name()
+        for rgba in pg.colormap.get("viridis").map(np.linspace(start, end, _RAMP_STEPS))
+    )
     values = scale.values[known]
     low, high = np.quantile(values, (0.01, 0.99), method="nearest")
     if low == high:
@@ -98,4 +105,8 @@ def _by_scale(scale: Scale) -> tuple[Array, list[Marker], list[Entry]]:
     styles[known] = np.rint(np.interp(values, (low, high), (0, _RAMP_STEPS - 1)))
     first = ("≤ " if values.min() < low else "") + scale.format_value(low)
     last = ("≥ " if values.max() > high else "") + scale.format_value(high)
-    return styles, [Marker(colour) for colour in ramp], [Entry(f"{scale.label}:"), Entry(first), Entry(last, ramp)]
+    return (
+        styles,
+        [Marker(colour) for colour in ramp],
+        [Entry(f"{scale.label}:"), Entry(first), Entry(last, ramp)],
+    )

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from rfstudio.gui.page import Page
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import column
+from rfstudio.gui.widgets.basics import column, styled
 from rfstudio.gui.widgets.table import FrameView
 from rfstudio.study.study import Study
 
@@ -15,7 +15,7 @@ class DataPage(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.rows = FrameView("The table's rows", numbered=True)
-        frame = QFrame(objectName="card")
+        frame = styled(QFrame(), "card")
         frame.setLayout(column(self.rows, margins=6))
         self.setLayout(column(frame))
 

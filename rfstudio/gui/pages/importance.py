@@ -33,7 +33,9 @@ class ImportancePage(Page):
     def refresh(self, study: Study) -> None:
         if study.dataset:
             classes = study.dataset.schema.classes
-            self.measure.offer({each: each.value for each in Measure if classes or each is not Measure.VOTES_LOST})
+            self.measure.offer(
+                {each: each.value for each in Measure if classes or each is not Measure.VOTES_LOST}
+            )
             self.of_class.offer({None: "All classes"} | dict(enumerate(classes)))
             self.of_class.setVisible(bool(classes) and self.measure.value is Measure.MDA)
         measure, of_class, search = options = self.measure.value, self.of_class.value, self.search.text()

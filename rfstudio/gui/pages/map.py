@@ -28,7 +28,12 @@ class MapPage(Page):
         for choice in (self.colour, self.across, self.up):
             choice.chosen.connect(self.refresh_if_visible)
         self.source.chosen.connect(self._choose_source)
-        captioned = {"Colour by": self.colour, "Across": self.across, "Up": self.up, "Proximities": self.source}
+        captioned = {
+            "Colour by": self.colour,
+            "Across": self.across,
+            "Up": self.up,
+            "Proximities": self.source,
+        }
         tools = [part for text, choice in captioned.items() for part in (label(text, "muted"), choice, 6)]
         self.setLayout(column(row(*tools, None, spacing=6), (self.map, 1)))
 

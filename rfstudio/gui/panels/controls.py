@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QPushButton, QSpinBox
+from PySide6.QtWidgets import QFrame, QPushButton
 
 from rfstudio.data.schema import Task
 from rfstudio.forest.settings import count_features_per_node
 from rfstudio.gui.panels.features import FeatureList
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import action_button, button, column, label, row
+from rfstudio.gui.widgets.basics import action_button, button, column, label, number_box, row
 from rfstudio.gui.widgets.choice import Choice
 from rfstudio.gui.widgets.slider import NumberSlider, fine_stops, log_stops
 from rfstudio.study.study import Study
@@ -26,20 +26,25 @@ _PRESETS: dict[int | str, tuple[str, str]] = {
 
 class Controls(QFrame):
     def __init__(self, state: AppState, train: QAction) -> None:
-        super().__init__(objectName="controls")
+        super().__init__()
+        self.setObjectName("controls")
         self._state = state
         self.target, self.task = Choice("Column to predict", 20), Choice("Task", 20)
-        self.task.offer({Task.CLASSIFICATION: "as classes (classification)", Task.REGRESSION: "as a number (regression)"})
-        self.guessed = label("guessed; change it if need be", "muted")
+        self.task.offer(
+            {Task.CLASSIFICATION: "as classes (classification)", Task.REGRESSION: "as a number (regression)"}
+        )
+        self.guessed = label("our guess", "muted")
         self.trees, self.tried = NumberSlider("Trees (L)"), NumberSlider("Features per node (p)")
         self.presets = {preset: self._preset_button(preset) for preset in _PRESETS}
-        self.seed = QSpinBox(keyboardTracking=False, maximum=2**31 - 1, maximumWidth=100)
-        self.seed.setAccessibleName("Seed")
+        self.seed = number_box("Seed", 2**31 - 1)
+        self.seed.setMaximumWidth(100)
         self.seed.setToolTip("The same seed always gives the same forest")
         self.train = action_button(train, "primary")
         self.features = FeatureList(state)
 
-        question = column(row(label("Predict", "heading"), None, self.guessed), self.target, self.task, spacing=5)
+        question = column(
+            row(label("Predict", "heading"), None, self.guessed), self.target, self.task, spacing=5
+        )
         tried = column(self.tried, row(*self.presets.values(), spacing=4), spacing=4)
         start = row(label("Seed", "heading"), self.seed, (self.train, 1))
         self.setLayout(column(question, self.trees, tried, start, (self.features, 1), spacing=13, margins=14))

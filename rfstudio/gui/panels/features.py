@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListView, QWidget
 
 from rfstudio import words
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import button, column, label, row, search_box
+from rfstudio.gui.widgets.basics import button, column, label, row, search_box, styled
 from rfstudio.render.theme import as_html
 from rfstudio.study.plan import Plan
 
@@ -44,7 +44,9 @@ class _Ticks(QAbstractListModel):
     def flags(self, index: QModelIndex | QPersistentModelIndex) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
 
-    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(
+        self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
         name = self.names[index.row()]
         reason = self._left_out.get(name)
         if role == Qt.ItemDataRole.DisplayRole:
@@ -67,10 +69,14 @@ class FeatureList(QWidget):
         self._plan: Plan | None = None
         self.ticks = _Ticks(state, self)
         self.heading = label("Features", "heading")
-        self.all = button("All", lambda: self.ticks.tick(self.ticks.names, True), "link", "Use all listed features")
-        self.none = button("None", lambda: self.ticks.tick(self.ticks.names, False), "link", "Use no listed feature")
+        self.all = button(
+            "All", lambda: self.ticks.tick(self.ticks.names, True), "link", "Use all listed features"
+        )
+        self.none = button(
+            "None", lambda: self.ticks.tick(self.ticks.names, False), "link", "Use no listed feature"
+        )
         self.search = search_box("Find a column")
-        self.list = QListView(objectName="features", uniformItemSizes=True)
+        self.list = styled(QListView(uniformItemSizes=True), "features")
         self.list.setAccessibleName("Features")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setModel(self.ticks)

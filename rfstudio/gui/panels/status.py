@@ -47,4 +47,6 @@ class StatusBar(QStatusBar):
         self.activity.setText(status.text)
         self.bar.setMaximum(0 if status.fraction is None else _STEPS)
         self.bar.setValue(round(_STEPS * (status.fraction or 0)))
-        self.time_left.setText(f"about {words.duration(status.seconds_left)} left" if status.seconds_left else "")
+        self.time_left.setText(
+            f"about {words.duration(status.seconds_left)} left" if status.seconds_left else ""
+        )

@@ -66,7 +66,9 @@ class VerdictPanel(QWidget):
             return Verdict("There is nothing to train yet.", study.plan.problem)
         trees = words.count(study.settings.n_trees, "tree")
         if seconds := self._state.seconds_needed:
-            return Verdict(f"Growing {trees} will take about {words.duration(seconds)}.", "Press Train to start.")
+            return Verdict(
+                f"Growing {trees} will take about {words.duration(seconds)}.", "Press Train to start."
+            )
         return Verdict("No forest has been grown with these settings.", f"Press Train to grow {trees}.")
 
     def _say_working(self) -> None:

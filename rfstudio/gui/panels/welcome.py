@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from rfstudio import words
 from rfstudio.examples import EXAMPLES, Example, resource
-from rfstudio.gui.widgets.basics import action_button, button, column, label, row
+from rfstudio.gui.widgets.basics import action_button, button, column, label, row, styled
 from rfstudio.render.theme import as_html
 
 _RECENT_SHOWN = 4
@@ -21,12 +21,16 @@ class Welcome(QWidget):
         super().__init__()
         logo = QLabel()
         logo.setPixmap(QIcon(str(resource("icons", "rfstudio.svg"))).pixmap(56, 56))
-        name = column(label("RF Studio", "title"), label("Understand a table with a random forest.", "muted"), spacing=0)
+        name = column(
+            label("RF Studio", "title"), label("Understand a table with a random forest.", "muted"), spacing=0
+        )
         self._zone = self._build_zone(open_action)
         examples = row(*((self._example_card(example), 1) for example in EXAMPLES), spacing=12)
         content = QWidget(maximumWidth=940)
         parts = (row(logo, name, None, spacing=14), 8, self._zone, self._recent_files(recent))
-        content.setLayout(column(None, *parts, 4, label("Or try an example", "heading"), examples, None, spacing=10))
+        content.setLayout(
+            column(None, *parts, 4, label("Or try an example", "heading"), examples, None, spacing=10)
+        )
         self.setLayout(row(None, (content, 100), None, margins=(24, 10, 24, 18)))
 
     def set_armed(self, is_armed: bool) -> None:
@@ -40,7 +44,8 @@ class Welcome(QWidget):
             label("CSV, TSV or Excel, with one row for each case. It never leaves this computer.", "muted"),
             action_button(open_action, "primary"),
         )
-        zone = QFrame(objectName="dropZone", minimumHeight=190)
+        zone = styled(QFrame(), "dropZone")
+        zone.setMinimumHeight(190)
         zone.setLayout(column(None, *(row(None, part, None) for part in parts), None, spacing=10))
         return zone
 

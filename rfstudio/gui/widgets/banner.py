@@ -8,7 +8,8 @@ from rfstudio.gui.widgets.basics import button, label, row
 
 class Banner(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        self.setObjectName("banner")
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setLayout(row((self.message, 1), button("Dismiss", self.hide), margins=(14, 6, 14, 6)))

@@ -4,12 +4,23 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QPaintEvent, QPainter
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from rfstudio.render.theme import as_html
 
 Box = TypeVar("Box", bound=QBoxLayout)
+Widget = TypeVar("Widget", bound=QWidget)
 Margins = int | tuple[int, int, int, int]
 # A widget or layout, with its stretch if it has one; a number of pixels; or None for a spring.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
@@ -39,6 +50,12 @@ def _fill(box: Box, parts: tuple[Part, ...], spacing: int, margins: Margins) -> 
     return box
 
 
+def styled(widget: Widget, name: str) -> Widget:
+    """Give a widget the name by which the style sheet knows it."""
+    widget.setObjectName(name)
+    return widget
+
+
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
@@ -47,7 +64,9 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
-def button(text: str, on_click: Callable[[], Any] | None = None, role: str = "", name: str = "") -> QPushButton:
+def button(
+    text: str, on_click: Callable[[], Any] | None = None, role: str = "", name: str = ""
+) -> QPushButton:
     made = QPushButton(without_mnemonic(text))
     made.setAccessibleName(name or text)
     made.setProperty("role", role)
@@ -63,6 +82,14 @@ def action_button(action: QAction, role: str = "") -> QPushButton:
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
     return made
+
+
+def number_box(name: str, highest: int) -> QSpinBox:
+    """A typed number counts once it is finished, not at every digit."""
+    box = QSpinBox(maximum=highest)
+    box.setKeyboardTracking(False)
+    box.setAccessibleName(name)
+    return box
 
 
 def search_box(name: str) -> QLineEdit:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
-from rfstudio.gui.widgets.basics import ElidedLabel, button, column, label, row
+from rfstudio.gui.widgets.basics import ElidedLabel, button, column, label, row, styled
 from rfstudio.gui.widgets.table import FrameView
 from rfstudio.present.blocks import Block, TableBlock
 from rfstudio.render.chart import ChartView
@@ -19,7 +19,8 @@ _MILLISECONDS_BEFORE_DIMMING = 150  # a result that is about to arrive should no
 
 class Card(QFrame):
     def __init__(self, title: str, zoomable: bool = False) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self.block: Block | None = None
         self.view: ChartView[Any] | FrameView | None = None
         self._empty_title, self._zoomable = title, zoomable
@@ -33,8 +34,7 @@ class Card(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(280, 150)
 
-        self.veil = label(wrap=True)
-        self.veil.setObjectName("veil")
+        self.veil = styled(label(wrap=True), "veil")
         self.veil.setParent(self)
         self.veil.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._dimming = QTimer(self, singleShot=True, interval=_MILLISECONDS_BEFORE_DIMMING)
@@ -117,10 +117,12 @@ class Card(QFrame):
     def _explain(self) -> None:
         if self.block is None:
             return
-        popover = QFrame(self, Qt.WindowType.Popup, objectName="popover")
+        popover = styled(QFrame(self, Qt.WindowType.Popup), "popover")
         popover.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         texts = (self.block.sentence, self.block.definition)
-        popover.setLayout(column(label(self.block.title, "heading"), *(label(t, wrap=True) for t in texts), margins=14))
+        popover.setLayout(
+            column(label(self.block.title, "heading"), *(label(t, wrap=True) for t in texts), margins=14)
+        )
         popover.setFixedSize(440, popover.heightForWidth(440))
         corner = self.help.mapToGlobal(QPoint(self.help.width() - popover.width(), self.help.height() + 4))
         lowest = self.screen().availableGeometry().bottom() - popover.height()

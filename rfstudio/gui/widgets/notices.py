@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from rfstudio.data.notices import Notice, Offer
-from rfstudio.gui.widgets.basics import button, column, label, row
+from rfstudio.gui.widgets.basics import button, column, label, row, styled
 
 _SHOWN_AT_FIRST = 2
 _MOST_SHOWN = 100
@@ -45,7 +45,7 @@ class NoticeList(QScrollArea):
         if n_more > 0:
             text = "Fewer" if self.is_expanded else f"{n_more:,} more"
             lines[_SHOWN_AT_FIRST - 1].addWidget(button(text, self._toggle, "link", "Show or hide notices"))
-        content = QWidget(objectName="plain")
+        content = styled(QWidget(), "plain")
         content.setLayout(column(*lines, spacing=3))
         if previous := self.takeWidget():
             previous.deleteLater()  # one of its buttons may be the caller
@@ -59,7 +59,7 @@ class NoticeList(QScrollArea):
         parts = row(mark, (label(notice.text, wrap=True), 1), spacing=6, margins=(9, 2, 4, 2))
         if offer := notice.offer:
             parts.addWidget(button(offer.label, lambda: self.accepted.emit(offer), "link"))
-        line = QFrame(objectName="notice")
+        line = styled(QFrame(), "notice")
         line.setProperty("warning", notice.is_warning)
         line.setLayout(parts)
         return line

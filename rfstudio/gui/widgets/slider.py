@@ -4,9 +4,9 @@ import bisect
 import math
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
-from rfstudio.gui.widgets.basics import column, label, row
+from rfstudio.gui.widgets.basics import column, label, number_box, row
 
 _STEPS_IN_A_DECADE = (10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
 _MAX_LINEAR = 100
@@ -29,10 +29,10 @@ class NumberSlider(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._stops = [1]
-        self.box = QSpinBox(keyboardTracking=False)
-        self.box.setAccessibleName(f"{name} as a number")
+        self.box = number_box(f"{name} as a number", 1)
         self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("00000") + 36)
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=3)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(3)
         self.slider.setAccessibleName(name)
         self.setLayout(column(row(label(name, "heading"), None, self.box, spacing=2), self.slider, spacing=2))
         self.slider.valueChanged.connect(lambda position: self.box.setValue(self._stops[position - 1]))

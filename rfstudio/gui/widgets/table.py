@@ -22,7 +22,9 @@ Formats = Mapping[str, Callable[[float], str]]
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
 _ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
-_LEFT, _RIGHT = (side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight))
+_LEFT, _RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
 _ROWS_MEASURED, _COLUMNS_MEASURED = 15, 100
 _MAX_CELLS_COPIED = 200_000
 
@@ -57,7 +59,9 @@ class FrameModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            return str(self.order[section] + 1) if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
+            return (
+                str(self.order[section] + 1) if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
+            )
         if role == _ALIGNMENT:
             return _RIGHT if self._column(section)[1] else _LEFT
         if role == _TOOLTIP:
@@ -138,7 +142,10 @@ class FrameView(QTableView):
         """From a few rows; Qt's own measuring asks Python for every role of a thousand."""
         measure, rows = self.fontMetrics().horizontalAdvance, range(min(_ROWS_MEASURED, self.rows.rowCount()))
         widths = [
-            min(240, max([measure(name) + 28, *(measure(self.rows.text(row, column)[:60]) + 22 for row in rows)]))
+            min(
+                240,
+                max([measure(name) + 28, *(measure(self.rows.text(row, column)[:60]) + 22 for row in rows)]),
+            )
             for column, name in enumerate(self.rows.frame.columns[:_COLUMNS_MEASURED])
         ]
         if widths and not self._numbered:  # a table of results fills its card; its first column holds names
@@ -147,15 +154,20 @@ class FrameView(QTableView):
             self.setColumnWidth(column, width)
 
     def _copy(self) -> None:
-        spans = list(self.selectionModel().selection())
+        selection = self.selectionModel().selection()
+        spans = [selection.at(index) for index in range(selection.count())]
         rows = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
         columns = sorted({column for span in spans for column in range(span.left(), span.right() + 1)})
         if len(rows) * len(columns) > _MAX_CELLS_COPIED:
-            QToolTip.showText(self.mapToGlobal(self.rect().center()), f"Up to {_MAX_CELLS_COPIED:,} cells can be copied.")
+            QToolTip.showText(
+                self.mapToGlobal(self.rect().center()), f"Up to {_MAX_CELLS_COPIED:,} cells can be copied."
+            )
             return
         lines = [[self.rows.text(row, column) for column in columns] for row in rows]
         if len(rows) > 1 or len(columns) > 1:
             lines.insert(0, [self.rows.frame.columns[column] for column in columns])
         text = io.StringIO()
-        csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(as_inert_text, line) for line in lines)
+        csv.writer(text, "excel-tab", lineterminator="\n").writerows(
+            map(as_inert_text, line) for line in lines
+        )
         QApplication.clipboard().setText(text.getvalue())

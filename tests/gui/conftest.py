@@ -1,0 +1,48 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QSettings
+
+from rfstudio.forest import training
+from rfstudio.gui.collector import collect_on_this_thread
+from rfstudio.gui.preferences import Preferences
+from rfstudio.gui.window import MainWindow
+from tests.gui.driver import Driver
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _application(qapp):
+    qapp.setStyle("Fusion")
+    collect_on_this_thread(qapp)
+
+
+@pytest.fixture
+def preferences(tmp_path):
+    return Preferences(QSettings(str(tmp_path / "preferences.ini"), QSettings.Format.IniFormat))
+
+
+@pytest.fixture
+def app(qtbot, preferences):
+    """A driver for a freshly started window. A thread that outlives the window fails the test."""
+    window = MainWindow(preferences)
+    qtbot.addWidget(window)
+    window.resize(1280, 720)
+    with qtbot.waitActive(window):
+        window.show()
+    yield Driver(qtbot, window)
+    window.close()
+    assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("rfstudio")]
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Holds training after its first 64 trees until the gate is set, so that "mid-run" is not a race."""
+    opened, grow = threading.Event(), training.grow_grove
+
+    def held(dataset, columns, rules, numbers, scratch, progress):
+        while numbers.start >= 64 and not opened.wait(0.005):
+            progress.check()
+        return grow(dataset, columns, rules, numbers, scratch, progress)
+
+    monkeypatch.setattr(training, "grow_grove", held)
+    return opened

@@ -1,0 +1,106 @@
+"""Works the window as a person does: by names, clicks and keys."""
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QWidget
+
+from rfstudio.gui.widgets.card import Card
+
+LEFT = Qt.MouseButton.LeftButton
+LONG_ENOUGH_TO_COMPILE = 180_000
+
+
+class Driver:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    @property
+    def study(self):
+        return self.window.state.study
+
+    @property
+    def space(self):
+        return self.window.workspace
+
+    @property
+    def notices(self):
+        return [notice.text for notice in self.space.verdict.notices.notices]
+
+    def find(self, kind, name, within=None):
+        found = [
+            w
+            for w in (within or self.window).findChildren(kind)
+            if w.accessibleName() == name and w.isVisible()
+        ]
+        assert found, f"no visible {kind.__name__} is called {name!r}"
+        return found[0]
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=LONG_ENOUGH_TO_COMPILE)
+
+    def settle(self):
+        self.wait(
+            lambda: (
+                self.window.state
+                and not self.window.state.reading.progress
+                and not self.window.state.is_working
+            )
+        )
+        QApplication.processEvents()
+
+    def wait_for_growth(self):
+        self.wait(
+            lambda: self.window.state and self.window.state.growing and self.space.overview.curve.is_current
+        )
+
+    def click(self, name, within=None):
+        self.qtbot.mouseClick(self.find(QPushButton, name, within), LEFT)
+
+    def example(self, name):
+        self.click(f"{name} example")
+        self.settle()
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        details = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(300, 300), *details))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(300, 300), *details))
+
+    def open(self, path):
+        self.drop(path)
+        self.settle()
+
+    def type(self, name, text, within=None):
+        field = self.find(QWidget, name, within)
+        field.setFocus()
+        self.qtbot.keyClick(field, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+        self.qtbot.keyClicks(field, str(text))
+        self.qtbot.keyClick(field, Qt.Key.Key_Return)
+
+    def choose(self, name, text, within=None):
+        box = self.find(QComboBox, name, within)
+        steps = box.findText(text) - box.currentIndex()
+        assert box.findText(text) >= 0, f"{name!r} does not offer {text!r}"
+        for _ in range(abs(steps)):
+            self.qtbot.keyClick(box, Qt.Key.Key_Down if steps > 0 else Qt.Key.Key_Up)
+
+    def page(self, title):
+        bar = self.space.tabs.tabBar()
+        index = [bar.tabText(i) for i in range(bar.count())].index(title)
+        self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+        QApplication.processEvents()
+        return self.space.tabs.currentWidget()
+
+    def tick(self, name):
+        features = self.space.controls.features
+        cell = features.list.visualRect(features.ticks.index(features.ticks.names.index(name)))
+        self.qtbot.mouseClick(features.list.viewport(), LEFT, pos=QPoint(cell.left() + 9, cell.center().y()))
+
+    def cards(self):
+        return self.space.tabs.currentWidget().findChildren(Card)
+
+    def hover_text(self, card, x, y):
+        """What hovering over a point of the plot says."""
+        view = card.view
+        return view.hover_text(QPointF(view.canvas.mapFromScene(view.plot.mapViewToScene(QPointF(x, y)))))

@@ -1,0 +1,188 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QSlider
+
+from rfstudio.examples import EXAMPLES
+from rfstudio.forest import training
+from rfstudio.forest.settings import Settings
+from rfstudio.forest.training import Trainer
+from rfstudio.gui import state
+from tests.gui.driver import LEFT
+
+
+@pytest.fixture
+def grown(monkeypatch):
+    """The numbers of the trees that are grown."""
+    numbers, grow = [], training.grow_grove
+    monkeypatch.setattr(training, "grow_grove", lambda *given: (numbers.extend(given[3]), grow(*given))[1])
+    return numbers
+
+
+def test_lowering_l_grows_nothing_and_raising_it_only_the_rest(app, grown):
+    app.example("Iris")
+    whole = app.study.fit.curve.error
+    grown.clear()
+    slider = app.find(QSlider, "Trees (L)")
+    app.qtbot.keyClick(slider, Qt.Key.Key_Left)
+    app.settle()
+    assert grown == []
+    assert app.space.overview.curve.block.line.values.tolist() == (100 * whole[:400]).tolist()
+    app.qtbot.keyClick(slider, Qt.Key.Key_Right)
+    app.qtbot.keyClick(slider, Qt.Key.Key_Right)
+    app.settle()
+    assert sorted(grown) == list(range(500, 600))
+    assert app.space.overview.curve.block.earlier == []
+
+
+def test_dragging_p_regrows_and_keeps_the_earlier_curve(app):
+    app.example("Penguins")
+    before = app.space.overview.curve.block.line.values
+    slider = app.find(QSlider, "Features per node (p)")
+    handle, middle = 8 + (slider.width() - 16) // 6, slider.height() // 2
+    app.qtbot.mousePress(slider, LEFT, pos=QPoint(handle, middle))
+    app.qtbot.mouseMove(slider, QPoint(slider.width(), middle))
+    app.qtbot.mouseRelease(slider, LEFT, pos=QPoint(slider.width(), middle))
+    app.settle()
+    chart = app.space.overview.curve.block
+    assert (chart.line.label, [run.label for run in chart.earlier]) == ("p = 7", ["p = 2"])
+    assert chart.earlier[0].values.tolist() == before.tolist()
+    assert app.study.fit.oob_error == Trainer(app.study.dataset).train(Settings(500, 7)).oob_error
+
+
+def test_presets_seed_and_number_boxes_reach_the_forest(app):
+    app.example("Digits")
+    app.type("Trees (L) as a number", 37)
+    app.click("The binary logarithm of the number of features per node")
+    app.type("Seed", 5)
+    app.settle()
+    fit = app.study.fit
+    assert (fit.n_trees, fit.rules.features_per_node, fit.rules.seed) == (37, 6, 5)
+    assert app.space.controls.tried.box.value() == 6
+
+
+def test_unticking_features_retrains_and_keeps_p_in_range(app):
+    app.example("Iris")
+    app.type("Features per node (p) as a number", 4)
+    app.settle()
+    app.tick("petal width (cm)")
+    app.settle()
+    assert "petal width (cm)" not in app.space.overview.importance.block.names
+    assert app.study.fit.rules.features_per_node == 3
+    assert app.space.overview.curve.block.earlier[-1].label == "p = 4, with petal width (cm)"
+    app.click("Use no listed feature")
+    app.settle()
+    assert "no usable feature" in app.space.verdict.detail.text()
+    app.click("Use all listed features")
+    app.settle()
+    assert app.study.fit.dataset.n_features == 4
+
+
+def test_another_target_changes_the_task_and_drops_earlier_curves(app):
+    app.example("Penguins")
+    app.choose("Column to predict", "body_mass_g")
+    app.settle()
+    assert "regression" in app.space.controls.task.currentText()
+    assert app.space.overview.mistakes.title.text() == "Predicted against actual"
+    assert app.space.overview.curve.block.earlier == []
+    assert app.space.account.text().startswith("342 of 344 rows (2 without a target)")
+
+
+def test_a_notice_offers_the_other_task(app):
+    app.example("Digits")
+    app.type("Trees (L) as a number", 20)
+    app.click("Treat as a quantity")
+    app.settle()
+    assert app.study.fit.dataset.n_classes == 0
+
+
+def test_the_curve_grows_and_stop_keeps_the_trees_so_far(app, gate):
+    app.click("Iris example")
+    app.wait_for_growth()
+    app.wait(lambda: app.window.status.activity.text() == "Growing 64 of 500 trees")
+    app.click("Stop")
+    app.settle()
+    overview = app.space.overview
+    assert len(overview.curve.block.line.values) == app.study.fit.n_trees == 64
+    assert app.notices == ["Stopped at 64 of 500 trees. Train grows the rest."]
+    assert overview.mistakes.is_current
+    assert "Train" in overview.map.veil.text()
+    assert overview.map.veil.isVisible()
+
+    gate.set()
+    app.click("Train")
+    app.settle()
+    assert app.notices == []
+    assert all(card.is_current for card in app.cards())
+    assert np.array_equal(app.study.fit.curve.error, Trainer(app.study.dataset).train(Settings()).curve.error)
+
+
+def test_a_stopped_forest_can_be_adopted(app, gate):
+    app.click("Iris example")
+    app.wait(lambda: app.window.status.activity.text() == "Growing 64 of 500 trees")
+    app.qtbot.keyClick(app.window, Qt.Key.Key_Escape)
+    app.settle()
+    app.click("Go on with 64 trees")
+    app.settle()
+    assert app.space.controls.trees.box.value() == 64
+    assert all(card.is_current for card in app.cards())
+
+
+def test_results_of_other_settings_are_dimmed_until_replaced(app, gate):
+    gate.set()
+    app.example("Iris")
+    gate.clear()
+    app.click("One feature per node")
+    app.wait_for_growth()
+    app.wait(
+        lambda: app.space.overview.map.veil.isVisible() and "Growing" in app.space.verdict.headline.text()
+    )
+    assert [card.is_current for card in app.cards()] == [True, False, False, False]
+    gate.set()
+    app.settle()
+    assert not any(card.veil.isVisible() for card in app.cards())
+
+
+def test_swapping_the_table_mid_run_shows_only_the_new_one(app, gate):
+    app.click("Iris example")
+    app.wait_for_growth()
+    app.drop(EXAMPLES[3].path)
+    app.wait(lambda: app.study.table.name == "diabetes.csv")
+    gate.set()
+    app.settle()
+    assert app.study.fit.dataset.schema.target == "progression"
+    assert app.space.overview.curve.block.earlier == []
+    assert len(app.space.overview.map.block.x) == 442
+
+
+def test_closing_mid_run_ends_the_work(app, gate):
+    app.click("Iris example")
+    app.wait_for_growth()
+    progress = app.window.state.training.progress
+    assert app.window.close()
+    assert progress.cancelled
+    assert app.study.fit is None
+
+
+def test_long_training_shows_its_estimate_and_waits(app, monkeypatch):
+    monkeypatch.setattr(training, "_SECONDS_BEFORE_ESTIMATE", 0)
+    monkeypatch.setattr(state, "PATIENCE_SECONDS", 0)
+    app.example("Digits")
+    assert app.space.verdict.headline.text().startswith("Growing 500 trees will take about")
+    assert app.study.fit is None
+    app.click("Train")
+    app.settle()
+    assert app.study.fit.n_trees == 500
+
+
+def test_running_out_of_memory_is_a_message(app, monkeypatch):
+    app.example("Iris")
+
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(training, "grow_grove", exhausted)
+    app.type("Seed", 1)
+    app.settle()
+    assert "not enough memory" in app.window.banner.message.text()
+    assert app.space.controls.train.isEnabled()

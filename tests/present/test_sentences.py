@@ -1,0 +1,68 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from rfstudio import words
+from rfstudio.data.roles import Choices
+from rfstudio.data.table import Table
+from rfstudio.forest.settings import Settings
+from rfstudio.present.importance import importance_chart
+from rfstudio.present.notices import condense, notices_of
+from rfstudio.present.proximity_map import map_chart
+from rfstudio.present.verdict import verdict
+from rfstudio.progress import Progress
+from rfstudio.study.catalogue import IMPORTANCE, MAP, OVERVIEW
+from rfstudio.study.pipeline import Pipeline, planned
+from rfstudio.study.study import Study
+
+X = pd.DataFrame(np.random.default_rng(1).normal(size=(400, 3)), columns=list("abc"))
+
+
+def analysed(frame, n_trees=200, **choices):
+    study = planned(Study(Table("t", frame), Choices("y", **choices), Settings(n_trees)))
+    return list(Pipeline().complete(study, OVERVIEW, Progress()))[-1]
+
+
+def test_noise_is_called_noise():
+    study = analysed(X.assign(y=np.arange(400) % 2))
+    assert "not clearly better" in verdict(study.fit).detail
+    assert "matters most" not in importance_chart(study.fit, study.result(IMPORTANCE)).sentence
+    shared = (
+        map_chart(study.table, study.fit, study.result(MAP)).sentence.removeprefix("About ").partition("%")[0]
+    )
+    assert 40 <= int(shared) <= 60
+
+
+def test_a_signal_is_named():
+    study = analysed(X.assign(y=X["b"] > 0))
+    assert "not clearly better" not in verdict(study.fit).detail
+    assert importance_chart(study.fit, study.result(IMPORTANCE)).sentence.startswith("“b” matters most")
+
+
+def test_rows_that_were_never_out_of_bag_are_counted():
+    study = analysed(X.assign(y=X["b"]), n_trees=3)
+    n_unjudged = int(
+        (np.concatenate([grove.members.draws for grove in study.fit.groves]) > 0).all(axis=0).sum()
+    )
+    assert f"{n_unjudged} rows not judged" in verdict(study.fit).detail
+    assert f"Not shown: {n_unjudged} rows" in map_chart(study.table, study.fit, study.result(MAP)).sentence
+
+
+def test_one_leaf_trees_get_a_warning_and_no_r_squared():
+    study = analysed(X.assign(y=2.5))
+    assert "R² is unavailable" in verdict(study.fit).detail
+    assert "no-splits" in [notice.code for notice in notices_of(study)]
+
+
+def test_columns_with_the_same_finding_share_a_line():
+    study = analysed(X.assign(u=1, v=2, id=range(400), row=range(400), y=X["b"]), n_trees=1)
+    constant, identifiers = condense(notices_of(study))
+    assert constant.text == "“u” and “v” have the same value in every row and are left out."
+    assert (identifiers.offer.label, identifiers.offer.value) == ("Use them", ("id", "row"))
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0, "0.0%"), (0.12345, "12.3%"), (0.99983, "99.98%"), (0.0002, "0.02%")]
+)
+def test_a_share_is_never_rounded_to_all_or_none(share, text):
+    assert words.percent(share) == text

@@ -1,16 +1,19 @@
 """The program: a command if one is named, and otherwise the window."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
 
 from rfstudio.cli import parser
-from rfstudio.errors import InputError
+from rfstudio.errors import OUT_OF_MEMORY, InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     # The engine has its own threads. Idle BLAS threads spin, and would take their cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     arguments = parser.parse(sys.argv[1:] if argv is None else argv)
     try:
         if arguments.command:
@@ -20,6 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return run_window(arguments.file)
     except InputError as error:
         print(f"rfstudio: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(f"rfstudio: {OUT_OF_MEMORY}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

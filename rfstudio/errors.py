@@ -1,5 +1,7 @@
 """The errors that the product expects and can explain."""
 
+OUT_OF_MEMORY = "There is not enough memory for that. Try fewer trees, rows or features."
+
 
 class InputError(ValueError):
     """A file or a choice cannot be used. The message is a sentence for the user that names the cause."""

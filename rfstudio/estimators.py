@@ -1,6 +1,7 @@
 """The engine behind scikit-learn's estimator interface. Needs the extra `[sklearn]`."""
 
 import numbers
+import warnings
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from rfstudio.analyses.accuracy import measure_accuracy
 from rfstudio.analyses.importance import sum_gains
 from rfstudio.data.dataset import Dataset
-from rfstudio.data.schema import Feature, Schema
+from rfstudio.data.schema import UNSEEN_LEVEL, Feature, Schema
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.settings import FEATURE_RULES, MAX_SEED, Settings
 from rfstudio.forest.threads import available_cores
@@ -64,7 +65,7 @@ class _Forest(BaseEstimator):
         dataset = Dataset(Schema(features, "y", classes), values, np.array(target, np.float64), rows)
         fit = Trainer(dataset, self._n_threads()).train(self._settings(len(features)))
 
-        self._forest = fit.forest
+        self._forest, self._dated = fit.forest, _dated(table)
         gains, _ = sum_gains(fit)
         self.feature_importances_ = gains / (gains.sum() or 1)
         return fit
@@ -77,7 +78,17 @@ class _Forest(BaseEstimator):
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             X = _select_by_name(X, list(self.feature_names_in_))
-        return _values(self._forest.schema.features, self._check_table(X, reset=False))
+        table, features = self._check_table(X, reset=False), self._forest.schema.features
+        values = _values(features, table)
+        for index in _dated(table) ^ self._dated:
+            if not np.isnan(values[:, index]).all():
+                raise ValueError(
+                    f"Column {features[index].name!r} holds dates either now or in fit, not both."
+                )
+        for index, feature in enumerate(features):
+            if feature.levels is not None and len(values) > 1 and (values[:, index] == UNSEEN_LEVEL).all():
+                warnings.warn(f"No value of column {feature.name!r} was seen in fit.", stacklevel=4)
+        return values
 
     def _check_table(self, X: Any, reset: bool) -> Array | pd.DataFrame:
         """An array of floats if X is a plain table of numbers, which is much quicker; else a DataFrame."""
@@ -177,9 +188,16 @@ def _holds_text(X: Any) -> bool:
 
 
 def _columns(frame: pd.DataFrame) -> Iterator[pd.Series]:
-    """Numbers that are held as Python objects, as in a table with text or with None, become numbers."""
+    """Truth values, and numbers that are held as Python objects beside text or None, become numbers."""
     for _, column in frame.items():
+        if pd.api.types.infer_dtype(column) == "boolean":
+            column = column.astype("boolean").astype("Float64")
         yield column.mask(column.isna(), np.nan).infer_objects() if column.dtype == object else column
+
+
+def _dated(table: Array | pd.DataFrame) -> set[int]:
+    columns = _columns(table) if isinstance(table, pd.DataFrame) else ()
+    return {index for index, column in enumerate(columns) if column.dtype.kind in "Mm"}
 
 
 def _features(table: Array | pd.DataFrame) -> tuple[Feature, ...]:

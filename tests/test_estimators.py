@@ -171,3 +171,18 @@ def test_a_forest_without_splits_has_no_importance_and_no_r_squared():
     model = ForestRegressor(10, oob_score=True, random_state=0).fit(tables.noise(20, 2).values, np.ones(20))
     assert model.feature_importances_.tolist() == [0, 0]
     assert np.isnan(model.oob_score_)
+
+
+def test_truth_values_are_the_numbers_one_and_zero():
+    X = pd.DataFrame({"flag": np.arange(60) % 2 == 0, "x": np.arange(60) % 7})
+    model = ForestClassifier(20, random_state=0).fit(X, X["flag"])
+    assert model.score(X.astype(float), X["flag"]) == 1
+
+
+def test_a_column_of_another_type_than_in_fit_is_not_misread_in_silence():
+    X = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=20), "site": ["a", "b"] * 10})
+    model = ForestRegressor(5, random_state=0).fit(X, np.arange(20))
+    with pytest.raises(ValueError, match="'day' holds dates"):
+        model.predict(X.astype({"day": "int64"}))
+    with pytest.warns(UserWarning, match="'site'"):
+        model.predict(X.assign(site=[0, 1] * 10))

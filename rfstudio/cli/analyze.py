@@ -15,7 +15,7 @@ from rfstudio.data.table import Table
 from rfstudio.errors import InputError
 from rfstudio.forest.settings import Settings
 from rfstudio.present import export
-from rfstudio.present.importance import importance_chart
+from rfstudio.present.importance import aligned, importance_chart
 from rfstudio.present.notices import notices_of
 from rfstudio.present.verdict import account, verdict
 from rfstudio.study.catalogue import IMPORTANCE, OVERVIEW
@@ -85,7 +85,7 @@ def _as_text(study: Study) -> str:
     assert fit and importance
     schema, said, bars = fit.dataset.schema, verdict(fit), importance_chart(fit, importance)
     names = [words.shorten(name, 40) for name in bars.names[:_FEATURES_PRINTED]]
-    width = max(map(len, names))
+    width, show = max(map(len, names)), aligned(bars.values)
     return "\n".join(
         [
             f"{study.table.name}: {account(study)}",
@@ -97,9 +97,6 @@ def _as_text(study: Study) -> str:
             "",
             bars.sentence,
             f"{bars.x_label}:",
-            *(
-                f"  {name:{width}}  {words.number(value)}"
-                for name, value in zip(names, bars.values, strict=False)
-            ),
+            *(f"  {name:{width}}  {show(value):>9}" for name, value in zip(names, bars.values, strict=False)),
         ]
     )

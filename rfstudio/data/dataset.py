@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rfstudio import words
-from rfstudio.data.roles import Roles
+from rfstudio.data.roles import BY_CHOICE, Roles
 from rfstudio.data.schema import Feature, Schema, Task
 from rfstudio.data.table import Kind, Table, as_levels, as_numbers
 from rfstudio.errors import InputError
@@ -72,7 +72,9 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     elif is_number:
         target = as_numbers(frame[roles.target])
     else:
-        raise InputError(f"{name} does not hold numbers, so regression cannot predict it.")
+        raise InputError(
+            f"{name} does not hold numbers, so regression cannot predict it. Treat it as classes."
+        )
 
     if not roles.features:
         raise InputError(_why_no_features(roles))
@@ -84,5 +86,7 @@ def _why_no_features(roles: Roles) -> str:
     start = f"There is no usable feature to predict {words.quoted(roles.target)} from"
     if not roles.left_out:
         return f"{start}: it is the table's only column."
+    if set(roles.left_out.values()) == {BY_CHOICE}:
+        return f"{start}: they have all been left out. Use at least one."
     reasons = [f"{words.quoted(name)} ({reason})" for name, reason in roles.left_out.items()]
     return f"{start}. Left out: {words.listing(reasons)}."

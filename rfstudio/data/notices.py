@@ -10,7 +10,6 @@ class Change(Enum):
     IGNORE_COLUMNS = auto()
     SET_TASK = auto()
     SET_TREES = auto()
-    TRAIN = auto()
 
 
 @dataclass(frozen=True)

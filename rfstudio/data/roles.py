@@ -12,6 +12,8 @@ from rfstudio.data.screening import Exclusion, exclusion_of
 from rfstudio.data.table import Column, Kind, Table
 from rfstudio.errors import InputError
 
+BY_CHOICE = "your choice"
+
 _TARGET_NAMES = ("target", "outcome", "response", "label", "survived", "diagnosis", "class", "species")
 _QUANTITY_NAME = re.compile(r"quality|score|rating|count|number|price|amount|\bage\b|years|days", re.I)
 _MAX_NUMBERED_CLASSES = 10
@@ -54,12 +56,14 @@ def assign_roles(table: Table, choices: Choices) -> Roles:
         if name == target:
             continue
         if name in choices.ignored:
-            left_out[name] = "your choice"
+            left_out[name] = BY_CHOICE
         elif exclusion and name not in choices.used:
             left_out[name] = exclusion.reason
             notices.append(exclusion.notice)
         else:
             features.append(name)
+            if exclusion and exclusion.caution:
+                notices.append(exclusion.caution)
     return Roles(target, task, tuple(features), left_out, tuple(notices))
 
 

@@ -1,7 +1,7 @@
 """Finds the columns that would mislead a forest or cannot help it. They are left out by default."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,7 @@ _FINDINGS = {
 class Exclusion:
     reason: str
     notice: Notice
+    caution: Notice | None = None  # for when the user insists on the column
 
 
 def exclusion_of(table: Table, column: Column) -> Exclusion | None:
@@ -42,9 +43,18 @@ def exclusion_of(table: Table, column: Column) -> Exclusion | None:
 
 def _exclude(column: Column, reason: str) -> Exclusion:
     code, of_one, of_several = _FINDINGS[reason]
-    offer = None if code == "constant" else Offer("Use it", Change.USE_COLUMNS, (column.name,))
-    text = f"{words.quoted(column.name)} {of_one} and is left out."
-    return Exclusion(reason, Notice(code, text, column.name, offer, plural=f"{of_several} and are left out."))
+    name, columns = words.quoted(column.name), (column.name,)
+    notice = Notice(
+        code, f"{name} {of_one} and is left out.", column.name, plural=f"{of_several} and are left out."
+    )
+    if code == "constant":
+        return Exclusion(reason, notice)
+    risk = "in use. Trees can learn such a column by heart, which spoils the result."
+    undo = Offer("Leave it out", Change.IGNORE_COLUMNS, columns)
+    caution = Notice(
+        code, f"{name} {of_one} but is {risk}", column.name, undo, True, f"{of_several} but are {risk}"
+    )
+    return Exclusion(reason, replace(notice, offer=Offer("Use it", Change.USE_COLUMNS, columns)), caution)
 
 
 def _is_identifier(table: Table, column: Column) -> bool:

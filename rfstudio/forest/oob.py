@@ -11,7 +11,7 @@ from rfstudio.forest.votes import Votes, empty_tally
 from rfstudio.kernels.layout import Array
 from rfstudio.kernels.voting import add_votes
 
-_Z_95 = 1.959963984540054
+Z_95 = 1.959963984540054
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +35,15 @@ class OobCurve:
 
     @cached_property
     def interval(self) -> tuple[Array, Array]:
-        """95% limits: Wilson's for a share, and the roots of the MSE's normal limits for the RMSE."""
+        """95% limits: Wilson's for a share, and for the RMSE normal limits of the MSE's logarithm."""
         n, loss, squared_loss = self.sums.sum(axis=1).T
         mean = ratio(loss, n)
         if self.is_regression:
-            reach = _Z_95 * np.sqrt(ratio(np.maximum(ratio(squared_loss, n) - mean**2, 0), n - 1))
-            return np.sqrt(np.maximum(mean - reach, 0)), np.sqrt(mean + reach)
-        centre = (loss + _Z_95**2 / 2) / (n + _Z_95**2)
-        reach = _Z_95 * np.sqrt(loss * (1 - mean) + _Z_95**2 / 4) / (n + _Z_95**2)
+            reach = Z_95 * np.sqrt(ratio(np.maximum(ratio(squared_loss, n) - mean**2, 0), n - 1))
+            factor = np.exp(reach / np.where(mean > 0, mean, 1))
+            return np.sqrt(mean / factor), np.sqrt(mean * factor)
+        centre = (loss + Z_95**2 / 2) / (n + Z_95**2)
+        reach = Z_95 * np.sqrt(loss * (1 - mean) + Z_95**2 / 4) / (n + Z_95**2)
         return np.clip(centre - reach, 0, mean), np.clip(centre + reach, mean, 1)
 
 

@@ -10,6 +10,7 @@ from rfstudio.kernels.layout import Rules
 
 MAX_TREES = 100_000
 MAX_SEED = 2**32 - 1
+MAX_SEED_IN_WINDOW = 2**31 - 1  # Qt's number boxes are signed
 FEATURE_RULES = ("sqrt", "log2", "all")
 
 

@@ -68,9 +68,6 @@ class Trainer:
                 raise
         return Fit(self.dataset, rules, tuple(groves), counter.curve(), counter.votes())
 
-    def forget_trees(self) -> None:
-        self._groves = []
-
     def _grow(self, rules: Rules, n_trees: int, progress: Progress, patience: float) -> Iterator[Grove]:
         first = self._groves[-1].end if self._groves else 0
         if first >= n_trees:

@@ -40,7 +40,7 @@ class Actions(QObject):
         self.appearances = QActionGroup(self)
         appearance_menu = self.view_menu.addMenu("&Appearance")
         for name in ("System", "Light", "Dark"):
-            action = self.appearances.addAction(appearance_menu.addAction(name))
+            action = self.appearances.addAction(appearance_menu.addAction(f"&{name}"))
             action.setCheckable(True)
             action.setChecked(name == preferences.appearance)
             action.triggered.connect(partial(self._set_appearance, name))

@@ -41,7 +41,9 @@ class Page(QWidget):
 
     def feed_curve(self, card: Card, study: Study, by_class: bool = False) -> None:
         if curve := self.state.growing or (study.fit and study.fit.curve):
-            card.present(curve, by_class, lambda: curve_chart(study, curve, by_class))
+            card.present(
+                curve, (by_class, study.settings.n_trees), lambda: curve_chart(study, curve, by_class)
+            )
         else:
             self._outdate(card)
 
@@ -67,6 +69,8 @@ class Page(QWidget):
     def _outdate(self, card: Card) -> None:
         if self.state.is_working:
             card.outdate("Working…" if card.block is None else "Updating…", is_passing=True)
+        elif self.state.seconds_needed:
+            card.outdate("Waiting for Train.")
         elif self.state.can_train:
             card.outdate(
                 "Press Train to compute this." if card.block is None else "Out of date. Press Train."

@@ -17,7 +17,6 @@ class Startup(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.lane = Lane("startup", self)
-        self.has_libraries = False
         self._kernels_ready = threading.Event()
 
     def begin(self) -> None:
@@ -40,5 +39,4 @@ class Startup(QObject):
             self._kernels_ready.set()
 
     def _announce(self, _: None) -> None:
-        self.has_libraries = True
         self.libraries_loaded.emit()

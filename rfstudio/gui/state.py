@@ -33,6 +33,7 @@ class AppState(QObject):
     def __init__(self, wait_for_kernels: Callable[[Progress], None], parent: QObject) -> None:
         super().__init__(parent)
         self.study: Study | None = None
+        self.target_is_guessed = True
         self.growing: OobCurve | None = None
         self.seconds_needed: float | None = None  # set while a long training waits to be confirmed
         self.reading, self.training = Lane("reading", self), Lane("training", self)
@@ -71,7 +72,9 @@ class AppState(QObject):
 
     def set_target(self, name: str) -> None:
         if self.study:
-            self._choose(replace(self.study.choices, target=name, task=None))
+            self.target_is_guessed = False
+            task = self.study.choices.task if name == self._choices().target else None
+            self._choose(replace(self.study.choices, target=name, task=task))
 
     def set_task(self, task: Task) -> None:
         self._choose(replace(self._choices(), task=task))
@@ -81,6 +84,11 @@ class AppState(QObject):
 
     def ignore_columns(self, names: tuple[str, ...]) -> None:
         self._choose(self._choices().ignoring(names))
+
+    def use_all(self, names: tuple[str, ...]) -> None:
+        """Undo the user's own exclusions. An identifier and the like come back only one by one."""
+        if self.study and self.study.choices.ignored & set(names):
+            self._choose(replace(self._choices(), ignored=self.study.choices.ignored - set(names)))
 
     def change_settings(self, **changes: Any) -> None:
         if self.study and (settings := replace(self.study.settings, **changes)) != self.study.settings:
@@ -100,12 +108,11 @@ class AppState(QObject):
             Change.IGNORE_COLUMNS: self.ignore_columns,
             Change.SET_TASK: self.set_task,
             Change.SET_TREES: lambda n_trees: self.change_settings(n_trees=n_trees),
-            Change.TRAIN: lambda _: self.train(),
         }
         commands[offer.change](offer.value)
 
     def train(self) -> None:
-        if self.study and self.can_train:
+        if self.study and not self.is_complete:
             self._advance(self.study, math.inf)
 
     def stop(self) -> None:
@@ -121,7 +128,7 @@ class AppState(QObject):
         previous = self.study.settings if self.study else Settings()
         self.training.abandon()
         self.study, self._wanted = study.with_settings(Settings(seed=previous.seed)), OVERVIEW
-        self.growing = None
+        self.growing, self.target_is_guessed = None, True
         self.opened.emit(path)
         self._advance(self.study)
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
-from rfstudio.errors import InputError
+from rfstudio.errors import OUT_OF_MEMORY, InputError
 from rfstudio.examples import EXAMPLES
 from rfstudio.gui.actions import Actions
 from rfstudio.gui.panels.status import StatusBar
@@ -123,8 +123,9 @@ class MainWindow(QMainWindow):
         if isinstance(error, InputError):
             self.banner.say(str(error))
         elif isinstance(error, MemoryError):
-            self.banner.say("There is not enough memory for that. Try fewer trees, rows or features.")
+            self.banner.say(OUT_OF_MEMORY)
         else:
+            self.banner.say(f"Something went wrong: {error!r}")
             raise error
 
 

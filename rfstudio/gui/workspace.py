@@ -42,7 +42,6 @@ class Workspace(QWidget):
 
         results = column(self.verdict, (self.tabs, 1), spacing=4, margins=(14, 10, 14, 8))
         self.setLayout(column(header, (row(self.controls, (results, 1), spacing=0), 1), spacing=0))
-        commands.train.triggered.connect(state.train)
         commands.stop.triggered.connect(state.stop)
         state.opened.connect(lambda _: self.tabs.setCurrentWidget(self.overview))
         state.changed.connect(self._refresh)

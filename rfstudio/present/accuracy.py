@@ -13,7 +13,8 @@ from rfstudio.present.blocks import MatrixChart, ScatterChart, TableBlock
 from rfstudio.present.cases import describe_row
 
 _CONFUSION = """Each cell counts the rows of one actual class that the out-of-bag vote gave to one predicted \
-class. The diagonal is right; the rest are mistakes. Shade shows the share of the actual class.
+class. The diagonal is right; the rest are mistakes. Shade follows the share of the actual class, \
+on a finer scale for mistakes.
 
 Accuracy = sum of the diagonal / sum of all cells.
 
@@ -61,7 +62,7 @@ def mistakes_chart(fit: Fit) -> MatrixChart | ScatterChart:
         x=dataset.target,
         y=fit.oob.predicted,
         colouring=None,
-        describe_point=partial(describe_row, fit),
+        describe_point=partial(describe_row, fit.dataset, fit.oob),
         is_map=False,
     )
 
@@ -103,6 +104,6 @@ def _confusion_sentence(accuracy: Accuracy, classes: tuple[str, ...]) -> str:
     text = f"{mistakes.sum():,} of {words.count(accuracy.n_covered, 'row')} wrong."
     if mistakes.any():
         actual, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
-        taken = " taken for ".join(words.quoted(words.shorten(classes[k], 24)) for k in (actual, predicted))
+        taken = " taken for ".join(words.quoted(words.shorten(classes[k], 16)) for k in (actual, predicted))
         text += f" Most often: {taken} ({mistakes.max():,})."
     return text + (f" {words.count(accuracy.n_tied, 'tied vote')}." if accuracy.n_tied else "")

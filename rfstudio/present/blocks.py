@@ -76,7 +76,7 @@ class ScatterChart(Block):
     y: Array
     colouring: Groups | Scale | None
     describe_point: Callable[[int], str]
-    is_map: bool  # a map keeps its proportions; anything else is compared with the diagonal
+    is_map: bool  # anything else is compared with the diagonal
 
 
 @dataclass(frozen=True, eq=False)

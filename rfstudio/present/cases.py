@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rfstudio import words
+from rfstudio.data.dataset import Dataset
 from rfstudio.data.table import Table
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.votes import Votes
@@ -12,11 +13,10 @@ from rfstudio.kernels.layout import Array
 _CLASSES_SHOWN = 3
 
 
-def describe_row(fit: Fit, index: int) -> str:
-    """A few lines about one of the training rows, for hovering."""
-    dataset, votes = fit.dataset, fit.oob
+def describe_row(dataset: Dataset, votes: Votes, index: int) -> str:
+    """A few lines about a training row. It takes no Fit, so that a chart does not keep a forest alive."""
     classes, actual = dataset.schema.classes, dataset.target[index]
-    value = words.shorten(classes[int(actual)]) if classes else words.exact(actual)
+    value = words.shorten(classes[int(actual)]) if classes else words.shorten(f"{actual:,.10g}")
     lines = [f"Row {dataset.rows[index] + 1:,}", f"{words.shorten(dataset.schema.target)}: {value}"]
     if not votes.n_voters[index]:
         lines.append("Never out of bag")

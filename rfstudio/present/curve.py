@@ -55,13 +55,13 @@ def curve_frame(dataset: Dataset, curve: OobCurve) -> pd.DataFrame:
 def _sentence(errors: np.ndarray, show: Callable[[float], str]) -> str:
     if np.isnan(errors[-1]):
         return "No row has been out of bag yet."
-    text = f"{show(errors[-1])} with {words.count(len(errors), 'tree')}"
+    text = f"Out-of-bag (OOB) error {show(errors[-1])} at {words.count(len(errors), 'tree')}"
     late = errors[len(errors) // 2 :]
     if len(errors) < 10 or np.isnan(late).any():
         return text + "."
     lowest, highest = show(late.min()), show(late.max())
-    course = "unchanged" if lowest == highest else f"between {lowest} and {highest}"
-    return f"{text}; {course} over the last {len(late):,}."
+    course = "unchanged" if lowest == highest else f"{lowest} to {highest}"
+    return f"{text}; {course} since tree {len(errors) // 2 + 1:,}."
 
 
 def _label(run: Run, dataset: Dataset, rules: Rules) -> str:

@@ -20,7 +20,7 @@ from rfstudio.study.study import Study
 
 FILE_NAMES = ("oob_curve.csv", "cases.csv", "importance.csv", "map.csv")
 
-_FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.]*(?:[eE][-+]?\d+)?$))")
+_FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?$))")
 
 
 def result_frames(study: Study, n_threads: int | None = None) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -12,7 +12,6 @@ from rfstudio.analyses.importance import Importance
 from rfstudio.forest.fit import Fit
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import BarChart, TableBlock
-from rfstudio.present.verdict import beats_guessing
 
 
 class Measure(Enum):
@@ -58,6 +57,8 @@ def importance_chart(
     names = fit.dataset.schema.feature_names
     order = np.argsort(-values, kind="stable")
     sentence = _sentence(fit, [names[index] for index in order[:3]], values[order[:3]], measure)
+    if measure is Measure.MDA and of_class is not None:
+        sentence = f"For class {words.quoted(fit.dataset.schema.classes[of_class])}: {sentence}"
     order = order[_matching(names, search)[order]]
     return BarChart(
         title="Which features matter",
@@ -70,21 +71,32 @@ def importance_chart(
     )
 
 
-def importance_table(fit: Fit, importance: Importance, search: str = "") -> TableBlock:
-    names, unit = fit.dataset.schema.feature_names, 100 if fit.dataset.n_classes else 1
-    figures = {
-        "MDA": unit * importance.mda.mean,
-        "SE": unit * importance.mda.standard_error,
-        "MDI": importance.mdi,
-    }
-    frame = pd.DataFrame({"Feature": names, **figures, "Splits": importance.n_splits})
-    frame = frame[_matching(names, search)].sort_values("MDA", ascending=False, kind="stable")
+def importance_table(
+    fit: Fit,
+    importance: Importance,
+    measure: Measure = Measure.MDA,
+    of_class: int | None = None,
+    search: str = "",
+) -> TableBlock:
+    """Ranked by `measure`, with the plain form of the other family beside it."""
+    by_shuffling = measure in (Measure.MDA, Measure.VOTES_LOST)
+    mda, errors, _ = _measured(
+        fit, importance, measure if by_shuffling else Measure.MDA, of_class if by_shuffling else None
+    )
+    mdi, *_ = _measured(fit, importance, Measure.MDI if by_shuffling else measure, None)
+    mda_name = "Votes lost" if measure is Measure.VOTES_LOST else "MDA"
+    mdi_name = "Per split" if measure is Measure.MDI_PER_SPLIT else "MDI"
+    names = fit.dataset.schema.feature_names
+    frame = pd.DataFrame(
+        {"Feature": names, mda_name: mda, "± SE": errors, mdi_name: mdi, "Splits": importance.n_splits}
+    )
+    frame = frame[_matching(names, search)]
+    frame = frame.sort_values(mda_name if by_shuffling else mdi_name, ascending=False, kind="stable")
     sentence = (
         f"The trees use {np.count_nonzero(importance.n_splits):,} of {words.count(len(names), 'feature')}."
     )
-    formats = {
-        name: _aligned(figures[like]) for name, like in (("MDA", "MDA"), ("SE", "MDA"), ("MDI", "MDI"))
-    }
+    sentence += " MDA is in % points." if fit.dataset.n_classes and mda_name == "MDA" else ""
+    formats = {mda_name: aligned(mda), "± SE": aligned(mda), mdi_name: aligned(mdi)}
     return TableBlock("All features", sentence, _TABLE, frame, formats)
 
 
@@ -106,11 +118,13 @@ def importance_frame(fit: Fit, importance: Importance) -> pd.DataFrame:
     return pd.DataFrame(columns).sort_values("mda", ascending=False, kind="stable")
 
 
-def _aligned(values: Array) -> Callable[[float], str]:
+def aligned(values: Array) -> Callable[[float], str]:
     """The same decimals for a whole column: four digits of its largest value."""
-    largest = words.number(float(np.abs(np.nan_to_num(values)).max()), 4)
-    decimals = len(largest.partition(".")[2])
-    return words.number if "e" in largest else lambda value: f"{value:z,.{decimals}f}"
+    largest = float(np.abs(np.nan_to_num(values)).max())
+    unit, suffix = (1e6, "M") if largest >= 1e7 else (1, "")
+    text = words.number(largest / unit, 4)
+    decimals = len(text.partition(".")[2])
+    return words.number if "e" in text else lambda value: f"{value / unit:z,.{decimals}f}{suffix}"
 
 
 def _matching(names: list[str], search: str) -> Array:
@@ -145,7 +159,7 @@ def _sentence(fit: Fit, names: list[str], values: Array, measure: Measure) -> st
     leaders = [words.shorten(name, 24) for name, value in zip(names, values, strict=True) if value > 0]
     if not leaders:
         return "No feature helps the forest."
-    if not beats_guessing(measure_accuracy(fit)):
+    if not measure_accuracy(fit).beats_guessing:
         return "The forest is not clearly better than guessing, so this ranking may be noise."
     lead = "matters most" if measure in (Measure.MDA, Measure.VOTES_LOST) else "removes most impurity"
     return f"{words.quoted(leaders[0])} {lead}" + (

@@ -15,7 +15,7 @@ def notices_of(study: Study) -> list[Notice]:
         notices.append(Notice("no-splits", text, is_warning=True))
     if study.fit and not study.is_grown:
         grown = study.fit.n_trees
-        offer = Offer(f"Go on with {words.count(grown, 'tree')}", Change.SET_TREES, grown)
+        offer = Offer(f"Settle for {words.count(grown, 'tree')}", Change.SET_TREES, grown)
         text = f"Stopped at {grown:,} of {study.settings.n_trees:,} trees. Train grows the rest."
         notices.insert(0, Notice("stopped", text, offer=offer, is_warning=True))
     return notices

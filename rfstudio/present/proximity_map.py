@@ -15,14 +15,18 @@ from rfstudio.present.blocks import Groups, Scale, ScatterChart
 from rfstudio.present.cases import describe_row
 
 _ROWS_COMPARED = 600
+_CLASSES_THAT_FIT = 6
 
-_DEFINITION = """Two rows are close when the trees often put them in the same leaf. The map places the rows so \
+_DEFINITION = f"""Two rows are close when the trees often put them in the same leaf. The map places the rows so \
 that these distances are kept as well as flat axes allow (classical scaling). The axes have no unit.
 
 Distance = √(1 − proximity).
 
 Out of bag: a tree counts for a row only if it did not learn from it, so noise looks like noise.
-All trees: the textbook form. It separates the classes even when they are pure noise."""
+All trees: the textbook form. It separates the classes even when they are pure noise.
+
+The share on an axis is that of all the variation between rows. Neighbours are compared among at most \
+{_ROWS_COMPARED} rows."""
 
 
 class Colour(Enum):
@@ -45,13 +49,13 @@ def map_chart(
     return ScatterChart(
         title="Map of the rows" if layout.out_of_bag else "Map of the rows, from all trees (optimistic)",
         sentence=_sentence(fit, points),
-        definition=_DEFINITION + "\n\nThe share on an axis is that of all the variation between rows.",
+        definition=_DEFINITION,
         x_label=x_label,
         y_label=y_label,
         x=points[:, 0],
         y=points[:, 1],
         colouring=_by_outcome(fit, colour) if isinstance(colour, Colour) else _by_column(table, fit, colour),
-        describe_point=partial(describe_row, fit),
+        describe_point=partial(describe_row, fit.dataset, fit.oob),
         is_map=True,
     )
 
@@ -80,7 +84,7 @@ def _by_column(table: Table, fit: Fit, name: str) -> Groups | Scale:
         codes, levels = as_levels(series)
         return Groups(levels, codes)
     if kind is Kind.NUMBER:
-        return Scale(name, as_numbers(series), words.number)
+        return Scale(name, as_numbers(series), words.exact if table.columns[name].is_whole else words.number)
     if series.dtype.kind == "m":
         return Scale(name, as_numbers(series), lambda days: f"{24 * days:.1f} h")
     return Scale(name, as_numbers(series), lambda days: str(np.datetime64(int(days), "D")))
@@ -104,7 +108,9 @@ def _sentence(fit: Fit, points: Array) -> str:
     near = difference[np.arange(len(sample)), distance.argmin(axis=1)].mean()
     chance = difference.sum() / (len(sample) * (len(sample) - 1))
     if fit.dataset.n_classes:
-        return f"About {1 - near:.0%} of neighbours here share a class; by chance, {1 - chance:.0%}.{absent}"
+        text = f"About {1 - near:.0%} of neighbours here share a class; by chance, {1 - chance:.0%}."
+        crowded = f"Two axes can part only a few of {fit.dataset.n_classes} classes. "
+        return (crowded if fit.dataset.n_classes > _CLASSES_THAT_FIT else "") + text + absent
     text = (
         f"Neighbours here differ by about {words.number(near, 2)}; any two rows by {words.number(chance, 2)}."
     )

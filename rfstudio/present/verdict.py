@@ -9,6 +9,8 @@ from rfstudio.data.dataset import Dataset
 from rfstudio.forest.fit import Fit
 from rfstudio.study.study import Study
 
+_FEW_TREES = 50
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -27,23 +29,24 @@ def verdict(fit: Fit) -> Verdict:
             f"(95% interval {words.percent(1 - high)} to {words.percent(1 - low)})."
         )
         details = [
-            f"Always guessing {words.quoted(_commonest(dataset))}: {words.percent(1 - accuracy.baseline)}."
+            f"Always guessing {words.quoted(_commonest(dataset))} is right on {words.percent(1 - accuracy.baseline)}."
         ]
     else:
         interval = "" if math.isnan(low) else f"; 95% interval {words.number(low)} to {words.number(high)}"
         headline = (
             f"Off by about {words.number(accuracy.error)} on rows the trees never saw (RMSE{interval})."
         )
-        details = [f"Always guessing the mean: {words.number(accuracy.baseline)}.", _explained(fit, accuracy)]
-    if not beats_guessing(accuracy):
+        details = [
+            f"Always guessing the mean is off by {words.number(accuracy.baseline)}.",
+            _explained(fit, accuracy),
+        ]
+    if not accuracy.beats_guessing:
         details.append("The forest is not clearly better than that guess.")
+    if fit.n_trees < _FEW_TREES:
+        details.append("More trees would give a steadier result.")
     if n_unjudged := dataset.n_rows - accuracy.n_covered:
         details.append(f"{words.count(n_unjudged, 'row')} not judged: every tree drew them.")
     return Verdict(headline, " ".join(details))
-
-
-def beats_guessing(accuracy: Accuracy) -> bool:
-    return accuracy.interval[1] < accuracy.baseline
 
 
 def account(study: Study) -> str:

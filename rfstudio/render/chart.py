@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPen
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QToolTip, QWidget
 
 from rfstudio.present.blocks import Block
 from rfstudio.render import theme
@@ -19,6 +19,7 @@ Chart = TypeVar("Chart", bound=Block)
 class ChartView(QWidget, Generic[Chart]):
     """Subclasses add items in `draw`, adapt to the size in `arrange`, and explain a spot in `describe`."""
 
+    zoomed = Signal(bool)
     can_zoom = False
 
     def __init__(self, zoomable: bool = False) -> None:
@@ -30,6 +31,8 @@ class ChartView(QWidget, Generic[Chart]):
         self.small_font.setPointSizeF(0.92 * self.font().pointSizeF())
         self.plot = pg.ViewBox(enableMenu=False, enableMouse=zoomable and self.can_zoom, defaultPadding=0)
         self.plot.disableAutoRange()
+        self.is_zoomable, self._is_zoomed = zoomable, False
+        self.plot.sigRangeChangedManually.connect(self._note_zoom)
         self.x_axis, self.y_axis = Axis("bottom", self.small_font), Axis("left", self.small_font)
         self.legend = Legend(self.small_font)
 
@@ -57,6 +60,7 @@ class ChartView(QWidget, Generic[Chart]):
         self.setMinimumSize(160, 80)
 
     def show_chart(self, chart: Chart) -> None:
+        stays_zoomed = self._is_zoomed and self.chart is not None and self.has_same_ground(self.chart, chart)
         self.chart, self._theme = chart, theme.current()
         self.setAccessibleName(chart.title)
         self.setAccessibleDescription(chart.sentence)
@@ -64,7 +68,8 @@ class ChartView(QWidget, Generic[Chart]):
         self.plot.clear()
         self._entries = self.draw(chart)
         self._fit_to_size(chart)
-        self.reset_view()
+        if not stays_zoomed:
+            self.reset_view()
 
     def draw(self, chart: Chart) -> Sequence[Entry]:
         raise NotImplementedError
@@ -75,8 +80,17 @@ class ChartView(QWidget, Generic[Chart]):
     def arrange(self, chart: Chart) -> None:
         """Called after drawing, and again whenever the size changes."""
 
+    def show_all(self, chart: Chart) -> None:
+        """Set the ranges of a chart that can be zoomed."""
+
+    def has_same_ground(self, before: Chart, after: Chart) -> bool:
+        """Whether the part that the user zoomed into still means the same."""
+        return before is after
+
     def reset_view(self) -> None:
-        """Undo any zooming."""
+        if self.chart:
+            self.show_all(self.chart)
+        self._set_zoomed(False)
 
     def hover_text(self, pixel: QPointF) -> str | None:
         position = self.canvas.mapToScene(pixel.toPoint())
@@ -84,6 +98,8 @@ class ChartView(QWidget, Generic[Chart]):
         return self.legend.text_at(position) or text
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            return True  # the scene would answer by hiding the tooltip that is showing
         if event.type() == QEvent.Type.Resize and self.chart:
             self._fit_to_size(self.chart)
         elif event.type() == QEvent.Type.MouseButtonDblClick:
@@ -97,6 +113,13 @@ class ChartView(QWidget, Generic[Chart]):
         if event.type() == QEvent.Type.StyleChange and self.chart and self._theme is not theme.current():
             self.show_chart(self.chart)
 
+    def _note_zoom(self) -> None:
+        self._set_zoomed(True)
+
+    def _set_zoomed(self, is_zoomed: bool) -> None:
+        self._is_zoomed = is_zoomed
+        self.zoomed.emit(is_zoomed)
+
     def _fit_to_size(self, chart: Chart) -> None:
         self.arrange(chart)
         self.legend.arrange(self._entries, self.width() - 75, 0.22 * self.height())
@@ -105,6 +128,7 @@ class ChartView(QWidget, Generic[Chart]):
 def line_pen(colour: str, width: float = 1, opacity: float = 1, dashed: bool = False) -> QPen:
     tinted = QColor(colour)
     tinted.setAlphaF(opacity)
+    width *= QApplication.primaryScreen().devicePixelRatio()  # these pens count the screen's own pixels
     pen = pg.mkPen(tinted, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     return pen

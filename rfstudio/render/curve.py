@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from rfstudio import words
 from rfstudio.kernels.layout import Array
-from rfstudio.present.blocks import CurveChart
+from rfstudio.present.blocks import CurveChart, Line
 from rfstudio.render import theme
 from rfstudio.render.chart import ChartView, line_pen
 from rfstudio.render.legend import Entry
@@ -28,13 +28,13 @@ class CurveView(ChartView[CurveChart]):
         self.x_axis.restyle("Trees (L)")
         self.y_axis.restyle(chart.y_label)
         main, band = line_pen(colours.accent, 2), line_pen(colours.accent, 9, opacity=0.15)
-        entries = [Entry(chart.line.label, main)]
+        entries = [Entry(_with_last_value(chart, chart.line), main)]
         self._add_band(chart, band)
         for age, run in enumerate(reversed(chart.earlier)):
-            pen = line_pen(colours.muted, opacity=0.85 - 0.08 * age)
+            pen = line_pen(colours.muted, opacity=1 - 0.08 * age)
             pen.setStyle(_DASHES[age % len(_DASHES)])
             self._add_line(run.values, pen)
-            entries.append(Entry(run.label, pen))
+            entries.append(Entry(_with_last_value(chart, run), pen))
         entries.append(Entry("95% interval", band))
         if chart.baseline <= _y_range(chart)[1]:
             pen = line_pen(colours.mistake, dashed=True)
@@ -50,9 +50,11 @@ class CurveView(ChartView[CurveChart]):
         self._add_line(chart.line.values, main)
         return entries
 
-    def reset_view(self) -> None:
-        if self.chart:
-            self.plot.setRange(xRange=(0, self.chart.n_trees * 1.01), yRange=_y_range(self.chart), padding=0)
+    def show_all(self, chart: CurveChart) -> None:
+        self.plot.setRange(xRange=(0, chart.n_trees * 1.01), yRange=_y_range(chart), padding=0)
+
+    def has_same_ground(self, before: CurveChart, after: CurveChart) -> bool:
+        return (before.n_trees, before.baseline) == (after.n_trees, after.baseline)
 
     def describe(self, chart: CurveChart, spot: QPointF) -> str | None:
         n_trees = max(1, round(spot.x()))
@@ -83,6 +85,12 @@ class CurveView(ChartView[CurveChart]):
         self.plot.addItem(band)
 
 
+def _with_last_value(chart: CurveChart, line: Line) -> str:
+    """Each run is read at the present number of trees, if it got that far."""
+    last = line.values[: chart.n_trees][-1]
+    return line.label if np.isnan(last) or not chart.earlier else f"{line.label}: {chart.format_value(last)}"
+
+
 def _drawn_positions(values: Array) -> Array:
     """Every tree at first, where the curve is steep, and fewer later: smooth lines are slow to paint."""
     at = np.unique(np.rint(np.linspace(0, 1, _POINTS_DRAWN) ** 1.6 * (len(values) - 1)).astype(int))
@@ -91,7 +99,9 @@ def _drawn_positions(values: Array) -> Array:
 
 def _y_range(chart: CurveChart) -> tuple[float, float]:
     """Whole lines, but only the settled part of the band and of the classes, which start out wild."""
-    whole = [line.values[: chart.n_trees] for line in (chart.line, *chart.earlier)]
+    # When runs are compared, their ends need the room more than their first few trees.
+    first = min(chart.n_trees // 50, len(chart.line.values) - 1) if chart.earlier else 0
+    whole = [line.values[first : chart.n_trees] for line in (chart.line, *chart.earlier)]
     settled = [
         values[len(values) // 20 :] for values in (*chart.band, *(line.values for line in chart.classes))
     ]

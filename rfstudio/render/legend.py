@@ -11,7 +11,7 @@ from rfstudio.render import theme
 from rfstudio.render.markers import Marker
 
 _SPACE = 11
-_WIDEST_NAME = 150
+_WIDEST_NAME = 210
 _RAMP_WIDTH = 110
 
 

@@ -38,7 +38,7 @@ class PointCloud(pg.GraphicsObject):
     def __init__(self, x: Array, y: Array, styles: Array, markers: Sequence[Marker]) -> None:
         super().__init__()
         self._x, self._y, self._styles, self._markers = x, y, styles, markers
-        self._size = float(np.interp(np.log10(len(x) + 1), (2, 4.5), (8, 3.5)))
+        self._size = float(np.interp(np.log10(len(x) + 1), (2, 4.5), (8, 4.5)))
         self._fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
 

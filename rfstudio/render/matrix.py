@@ -12,7 +12,7 @@ from rfstudio.render import theme
 from rfstudio.render.chart import ChartView
 from rfstudio.render.legend import Entry
 
-_SMALLEST_TEXT = 8  # pixels
+_SMALLEST_TEXT = 7  # pixels
 _NARROWEST_NAME = 56
 
 
@@ -20,9 +20,11 @@ class MatrixView(ChartView[MatrixChart]):
     def draw(self, chart: MatrixChart) -> list[Entry]:
         colours, size = theme.current(), len(chart.names)
         share = chart.counts / np.maximum(chart.counts.sum(axis=1, keepdims=True), 1)
-        # A root and a floor keep a rare mistake visible beside a full diagonal.
-        strength = np.where(chart.counts > 0, 0.1 + 0.9 * np.sqrt(share), 0)[..., None]
-        ink = np.where(np.eye(size, dtype=bool)[..., None], _rgb(colours.series), _rgb(colours.mistake))
+        # Mistakes have a scale of their own, or they would all look alike beside a full diagonal.
+        is_right = np.eye(size, dtype=bool)
+        scaled = np.where(is_right, share, 0.8 * share / max(share[~is_right].max(initial=0), 0.06))
+        strength = np.where(chart.counts > 0, 0.08 + 0.92 * scaled, 0)[..., None]
+        ink = np.where(is_right[..., None], _rgb(colours.series), _rgb(colours.mistake))
         cells = (_rgb(colours.window) * (1 - strength) + ink * strength).astype(np.uint8)
         image = pg.ImageItem(cells, axisOrder="row-major", levels=(0, 255))
         image.setRect(QRectF(-0.5, -0.5, size, size))
@@ -85,7 +87,7 @@ class _Counts(pg.GraphicsObject):
                 )
         font, metrics = QFont(self._font), QFontMetrics(self._font)
         shrink = min(
-            1, (width - 1) / metrics.horizontalAdvance(str(self._counts.max())), height / metrics.ascent()
+            1, (width - 2) / metrics.horizontalAdvance(str(self._counts.max())), height / metrics.ascent()
         )
         if shrink * metrics.ascent() < _SMALLEST_TEXT:
             return

@@ -23,7 +23,9 @@ class ScatterView(ChartView[ScatterChart]):
         colours = theme.current()
         self.x_axis.restyle(chart.x_label)
         self.y_axis.restyle(chart.y_label)
-        self.plot.setAspectLocked(chart.is_map)
+        self.plot.setAspectLocked(
+            chart.is_map and self.is_zoomable
+        )  # a thumbnail is stretched to fill its card
         styles, markers, entries = _style(chart)
         # Shuffled, so that no class hides another just because it comes later in the table.
         order = np.random.default_rng(0).permutation(len(chart.x))
@@ -38,11 +40,12 @@ class ScatterView(ChartView[ScatterChart]):
         self.plot.addItem(self._ring)
         return entries
 
-    def reset_view(self) -> None:
-        if self.chart:
-            x, y = self.chart.x, self.chart.y
-            x, y = (x, y) if self.chart.is_map else (np.r_[x, y],) * 2
-            self.plot.setRange(xRange=_extent(x), yRange=_extent(y), padding=0.06)
+    def show_all(self, chart: ScatterChart) -> None:
+        x, y = (chart.x, chart.y) if chart.is_map else (np.r_[chart.x, chart.y],) * 2
+        self.plot.setRange(xRange=_extent(x), yRange=_extent(y), padding=0.06)
+
+    def has_same_ground(self, before: ScatterChart, after: ScatterChart) -> bool:
+        return np.array_equal((before.x, before.y), (after.x, after.y), equal_nan=True)
 
     def describe(self, chart: ScatterChart, spot: QPointF) -> str | None:
         pixel_width, pixel_height = self.plot.viewPixelSize()
@@ -82,7 +85,7 @@ def _by_groups(groups: Groups) -> tuple[Array, list[Marker], list[Entry]]:
         Marker(colours.class_colour(i), class_shape(i, count)) for i in range(min(count, _DISTINCT_MARKERS))
     ]
     if groups.marks_errors:
-        markers = [Marker(colours.edge), Marker(colours.mistake, "d")]
+        markers = [Marker(colours.faint), Marker(colours.mistake, "d")]
     entries = [Entry(name, markers[i % _DISTINCT_MARKERS]) for i, name in enumerate(groups.names)]
     return np.where(groups.codes < 0, -1, groups.codes % _DISTINCT_MARKERS), markers, entries
 

@@ -53,7 +53,9 @@ class Study:
     def earlier_runs(self) -> tuple[Run, ...]:
         """Forests that differ from the present one by more than their number of trees, oldest first."""
         present = (self.dataset.schema, self.rules) if self.dataset else None
-        return tuple(run for run in self.runs if (run.schema, run.rules) != present)[-MAX_EARLIER_RUNS:]
+        runs = tuple(run for run in self.runs if (run.schema, run.rules) != present)
+        # The first stays: dragging p passes many values, and must not push out the run that it started from.
+        return runs[:1] + runs[1:][1 - MAX_EARLIER_RUNS :]
 
     def result(self, analysis: Analysis[Result]) -> Result | None:
         return self.results.get(analysis)

@@ -14,7 +14,7 @@ from rfstudio.kernels.cache import NotCached, refusing_to_compile
 from rfstudio.progress import Progress
 from rfstudio.study.catalogue import OVERVIEW
 
-COMPILING = "Compiling the forest engine for this computer. This happens once and takes about half a minute"
+COMPILING = "Compiling the forest engine for this computer. This happens once and takes about 20 s"
 
 
 def exercise_kernels() -> None:

@@ -41,10 +41,12 @@ def test_the_interval_of_a_share_is_wilsons(n_wrong, n_rows):
     assert np.ravel(curve.interval) == pytest.approx(tuple(expected))
 
 
-def test_the_interval_of_an_rmse_is_the_root_of_the_interval_of_the_mse():
+def test_the_interval_of_an_rmse_is_normal_on_the_log_of_the_mse():
     fit = tables.grow(tables.mixed(), 40)
     squares = (fit.oob.predicted - fit.dataset.target) ** 2
-    expected = np.sqrt(stats.norm.interval(0.95, squares.mean(), stats.sem(squares)))
+    expected = np.sqrt(
+        np.exp(stats.norm.interval(0.95, np.log(squares.mean()), stats.sem(squares) / squares.mean()))
+    )
     assert np.array(fit.curve.interval)[:, -1] == pytest.approx(expected)
 
 

@@ -76,14 +76,11 @@ def test_slicing_and_extending_equal_growing_afresh(n_classes):
         assert np.array_equal(fit.forest.leaves(data.values), fresh.forest.leaves(data.values))
 
 
-def test_no_tree_is_grown_twice_until_they_are_forgotten(grown):
+def test_no_tree_is_grown_twice(grown):
     trainer = Trainer(tables.mixed(), 1)
     for n_trees in (10, 3, 15, 15):
         trainer.train(Settings(n_trees))
     assert grown == list(range(15))
-    trainer.forget_trees()
-    trainer.train(Settings(2))
-    assert grown[15:] == [0, 1]
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,6 @@ def test_dark_reaches_the_charts_and_is_remembered(app, preferences):
     assert app.space.overview.map.view.grab().toImage().pixelColor(1, 1).name() == theme.DARK.surface
     app.window.close()
     again = MainWindow(preferences)
-    assert again.commands.appearances.checkedAction().text() == "Dark"
+    assert again.commands.appearances.checkedAction().text() == "&Dark"
     assert theme.current() is theme.DARK
     again.close()

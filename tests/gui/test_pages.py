@@ -37,6 +37,8 @@ def test_the_map_follows_its_options(app):
     card = app.page("Map").map
     app.choose("Vertical axis", "Axis 3")
     assert card.block.y.tolist() == app.study.result(MAP).coordinates[:, 2].tolist()
+    app.choose("Horizontal axis", "Axis 3")
+    assert card.block.y.tolist() != card.block.x.tolist()
     app.choose("Colour by", "Error")
     assert card.block.colouring.codes.mean() == app.study.fit.oob_error
     app.choose("Colour by", "sex")
@@ -46,7 +48,7 @@ def test_the_map_follows_its_options(app):
     app.choose("Proximities", "All trees (optimistic)")
     app.settle()
     assert "optimistic" in card.title.text()
-    assert card.block.x.tolist() == app.study.result(ALL_TREES_MAP).coordinates[:, 0].tolist()
+    assert card.block.x.tolist() == app.study.result(ALL_TREES_MAP).coordinates[:, 2].tolist()
 
 
 def test_the_map_zooms_and_comes_back(app):
@@ -54,6 +56,8 @@ def test_the_map_zooms_and_comes_back(app):
     view = app.page("Map").map.view
     whole = view.plot.viewRect().height()
     turn_wheel(view, 3)
+    assert view.plot.viewRect().height() < 0.7 * whole
+    app.choose("Colour by", "Error")
     assert view.plot.viewRect().height() < 0.7 * whole
     app.click("Reset zoom")
     assert np.isclose(view.plot.viewRect().height(), whole, rtol=0.02)
@@ -69,6 +73,7 @@ def test_importance_by_measure_class_and_search(app):
     assert page.bars.block.values[0] == 100 * result.class_mda.mean[:, 7].max()
     app.choose("Measure of importance", "Impurity per split (textbook MDI)")
     assert page.bars.block.values[0] == result.mdi_per_split.max()
+    assert page.table.block.frame["Per split"].tolist() == page.bars.block.values.tolist()
     app.type("Find a feature", "PIXEL_3_")
     assert sorted(page.bars.block.names) == [f"pixel_3_{i}" for i in range(8)]
     assert page.table.view.model().rowCount() == 8

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -94,6 +97,8 @@ def test_a_notice_offers_the_other_task(app):
     app.click("Treat as a quantity")
     app.settle()
     assert app.study.fit.dataset.n_classes == 0
+    app.space.controls.target.activated.emit(app.space.controls.target.currentIndex())
+    assert app.study.choices.task == "regression"
 
 
 def test_the_curve_grows_and_stop_keeps_the_trees_so_far(app, gate):
@@ -122,7 +127,7 @@ def test_a_stopped_forest_can_be_adopted(app, gate):
     app.wait(lambda: app.window.status.activity.text() == "Growing 64 of 500 trees")
     app.qtbot.keyClick(app.window, Qt.Key.Key_Escape)
     app.settle()
-    app.click("Go on with 64 trees")
+    app.click("Settle for 64 trees")
     app.settle()
     assert app.space.controls.trees.box.value() == 64
     assert all(card.is_current for card in app.cards())
@@ -161,6 +166,7 @@ def test_closing_mid_run_ends_the_work(app, gate):
     progress = app.window.state.training.progress
     assert app.window.close()
     assert progress.cancelled
+    app.qtbot.wait(20)
     assert app.study.fit is None
 
 
@@ -186,3 +192,45 @@ def test_running_out_of_memory_is_a_message(app, monkeypatch):
     app.settle()
     assert "not enough memory" in app.window.banner.message.text()
     assert app.space.controls.train.isEnabled()
+
+
+def test_train_takes_a_number_that_was_typed_but_not_entered(app, gate):
+    app.click("Iris example")
+    app.wait_for_growth()
+    app.click("Stop")
+    app.settle()
+    box = app.space.controls.trees.box
+    box.setFocus()
+    box.selectAll()
+    app.qtbot.keyClicks(box, "50")
+    app.click("Train")
+    app.settle()
+    assert app.study.fit.n_trees == 50
+
+
+def test_an_identifier_comes_back_only_on_purpose_and_with_a_warning(app, tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "id,x,y\n" + "".join(f"{i},{i * 7 % 11},{'ab'[i // 50]}\n" for i in range(100))
+    )
+    app.open(tmp_path / "t.csv")
+    for link in ("Use no listed feature", "Use all listed features"):
+        app.click(link)
+        app.settle()
+    assert app.study.plan.roles.features == ("x",)
+    app.click("Use it")
+    app.settle()
+    assert app.notices[0].startswith("“id” looks like a row identifier but is in use")
+    app.click("Leave it out")
+    app.settle()
+    assert app.study.plan.roles.features == ("x",)
+
+
+def test_hidden_pages_do_not_keep_an_old_forest_alive(app):
+    app.example("Diabetes")
+    for title in ("Map", "Error", "Importance", "Overview"):
+        app.page(title)
+    old = weakref.ref(app.study.fit)
+    app.type("Seed", 1)
+    app.settle()
+    gc.collect()
+    assert old() is None

@@ -66,3 +66,10 @@ def test_columns_with_the_same_finding_share_a_line():
 )
 def test_a_share_is_never_rounded_to_all_or_none(share, text):
     assert words.percent(share) == text
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_skewed_target_is_judged_by_its_signal(seed):
+    noise = np.random.default_rng(seed + 10).normal(size=400)
+    assert "not clearly better" not in verdict(analysed(X.assign(y=np.exp(2 * X["a"])), 50 + seed).fit).detail
+    assert "not clearly better" in verdict(analysed(X.assign(y=np.exp(2 * noise))).fit).detail

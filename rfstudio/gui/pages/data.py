@@ -1,5 +1,6 @@
 """The table as it was read."""
 
+import pandas as pd
 from PySide6.QtWidgets import QFrame
 
 from rfstudio.gui.page import Page
@@ -18,6 +19,9 @@ class DataPage(Page):
         frame = styled(QFrame(), "card")
         frame.setLayout(column(self.rows, margins=6))
         self.setLayout(column(frame))
+
+    def reset(self) -> None:
+        self.rows.show_frame(pd.DataFrame())
 
     def refresh(self, study: Study) -> None:
         self.rows.show_frame(study.table.frame)

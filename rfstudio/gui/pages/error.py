@@ -16,7 +16,7 @@ class ErrorPage(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.curve, self.table = Card("Error as trees grow", zoomable=True), Card("Error in figures")
-        self.mistakes = Card("Mistakes", zoomable=True)
+        self.mistakes = Card("Where it goes wrong", zoomable=True)
         self.by_class = QCheckBox("Each class")
         self.by_class.setAccessibleName("Show the error of each class")
         self.by_class.toggled.connect(self.refresh_if_visible)

@@ -36,9 +36,9 @@ class ImportancePage(Page):
             self.measure.offer(
                 {each: each.value for each in Measure if classes or each is not Measure.VOTES_LOST}
             )
-            self.of_class.offer({None: "All classes"} | dict(enumerate(classes)))
+            self.of_class.offer({None: "All classes"} | {(i, name): name for i, name in enumerate(classes)})
             self.of_class.setVisible(bool(classes) and self.measure.value is Measure.MDA)
-        measure, of_class, search = options = self.measure.value, self.of_class.value, self.search.text()
-        bars = partial(importance_chart, measure=measure, of_class=of_class, search=search)
-        self.feed_result(self.bars, study, IMPORTANCE, bars, options)
-        self.feed_result(self.table, study, IMPORTANCE, partial(importance_table, search=search), search)
+        of_class = self.of_class.value and self.of_class.value[0]
+        options = {"measure": self.measure.value, "of_class": of_class, "search": self.search.text()}
+        for card, describe in ((self.bars, importance_chart), (self.table, importance_table)):
+            self.feed_result(card, study, IMPORTANCE, partial(describe, **options), tuple(options.values()))

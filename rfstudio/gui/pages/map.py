@@ -25,8 +25,9 @@ class MapPage(Page):
         self.source.offer({MAP: "Out of bag", ALL_TREES_MAP: "All trees (optimistic)"})
         self.map = Card("Map of the rows", zoomable=True)
         self.reset()
-        for choice in (self.colour, self.across, self.up):
-            choice.chosen.connect(self.refresh_if_visible)
+        self.colour.chosen.connect(self.refresh_if_visible)
+        self.across.chosen.connect(partial(self._choose_axis, self.up))
+        self.up.chosen.connect(partial(self._choose_axis, self.across))
         self.source.chosen.connect(self._choose_source)
         captioned = {
             "Colour by": self.colour,
@@ -51,6 +52,11 @@ class MapPage(Page):
         axes, colour = options = (self.across.value, self.up.value), self.colour.value
         chart = partial(map_chart, study.table, axes=axes, colour=colour)
         self.feed_result(self.map, study, self.source.value, chart, options)
+
+    def _choose_axis(self, other: Choice) -> None:
+        if self.across.value == self.up.value:
+            other.value = 1 if other.value == 0 else 0
+        self.refresh_if_visible()
 
     def _choose_source(self) -> None:
         self.state.want(self.source.value)

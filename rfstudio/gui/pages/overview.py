@@ -20,7 +20,7 @@ class OverviewPage(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.curve, self.importance = Card("Error as trees grow"), Card("Which features matter")
-        self.mistakes, self.map = Card("Mistakes"), Card("Map of the rows")
+        self.mistakes, self.map = Card("Where it goes wrong"), Card("Map of the rows")
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(8)

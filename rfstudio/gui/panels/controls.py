@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from rfstudio.data.schema import Task
-from rfstudio.forest.settings import count_features_per_node
+from rfstudio.forest.settings import MAX_SEED_IN_WINDOW, count_features_per_node
 from rfstudio.gui.panels.features import FeatureList
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import action_button, button, column, label, number_box, row
@@ -16,10 +16,11 @@ from rfstudio.gui.widgets.slider import NumberSlider, fine_stops, log_stops
 from rfstudio.study.study import Study
 
 _TREE_STOPS = log_stops(5000)
-_PRESETS: dict[int | str, tuple[str, str]] = {
+_PRESETS: dict[int | str | None, tuple[str, str]] = {
     1: ("1", "One feature"),
     "sqrt": ("√d", "The square root of the number of features"),
     "log2": ("log₂ d", "The binary logarithm of the number of features"),
+    None: ("d/3", "A third of the features, the usual choice for regression"),
     "all": ("all", "All features, which is plain bagging"),
 }
 
@@ -35,10 +36,12 @@ class Controls(QFrame):
         )
         self.guessed = label("our guess", "muted")
         self.trees, self.tried = NumberSlider("Trees (L)"), NumberSlider("Features per node (p)")
+        self.trees.setToolTip("More trees give a steadier result, and take longer")
+        self.tried.setToolTip("How many features, drawn at random, compete for each split of a tree")
         self.presets = {preset: self._preset_button(preset) for preset in _PRESETS}
-        self.seed = number_box("Seed", 2**31 - 1)
+        self.seed = number_box("Seed", MAX_SEED_IN_WINDOW)
         self.seed.setMaximumWidth(100)
-        self.seed.setToolTip("The same seed always gives the same forest")
+        self.seed.setToolTip("Starts the random draws. The same seed always gives the same forest")
         self.train = action_button(train, "primary")
         self.features = FeatureList(state)
 
@@ -55,17 +58,23 @@ class Controls(QFrame):
         self.trees.moved.connect(lambda n_trees: state.change_settings(n_trees=n_trees))
         self.tried.moved.connect(self._set_tried)
         self.seed.valueChanged.connect(lambda seed: state.change_settings(seed=seed))
+        train.triggered.connect(self._train)
         state.opened.connect(self._list_columns)
         state.changed.connect(self._refresh)
 
-    def _preset_button(self, preset: int | str) -> QPushButton:
+    def _preset_button(self, preset: int | str | None) -> QPushButton:
         text, meaning = _PRESETS[preset]
         made = button(text, partial(self._set_tried, preset), "chip", f"{meaning} per node")
-        made.setToolTip(meaning)
+        made.setToolTip(f"{meaning} (d is the number of features)")
         made.setCheckable(True)
         return made
 
-    def _set_tried(self, choice: int | str) -> None:
+    def _train(self) -> None:
+        for box in (self.trees.box, self.tried.box, self.seed):
+            box.interpretText()  # a number that was typed but not yet entered
+        self._state.train()
+
+    def _set_tried(self, choice: int | str | None) -> None:
         self._state.change_settings(features_per_node=choice)
         self._refresh()
 
@@ -83,7 +92,7 @@ class Controls(QFrame):
                 self.seed.setValue(study.settings.seed)
         if study.plan:
             self.target.value, self.task.value = study.plan.roles.target, study.plan.roles.task
-            self.guessed.setVisible(study.choices.target is None)
+            self.guessed.setVisible(self._state.target_is_guessed)
             self._show_tried(study)
 
     def _show_tried(self, study: Study) -> None:
@@ -91,6 +100,7 @@ class Controls(QFrame):
         for control in (self.tried, *self.presets.values()):
             control.setEnabled(dataset is not None)
         if dataset and rules:
+            self.presets[None].setVisible(not dataset.n_classes)
             self.tried.show_value(rules.features_per_node, fine_stops(dataset.n_features))
             for preset, chip in self.presets.items():
                 tried = count_features_per_node(preset, dataset.n_features, dataset.schema.task)

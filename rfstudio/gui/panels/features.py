@@ -6,6 +6,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtWidgets import QListView, QWidget
 
 from rfstudio import words
+from rfstudio.data.roles import BY_CHOICE
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import button, column, label, row, search_box, styled
 from rfstudio.render.theme import as_html
@@ -33,7 +34,7 @@ class _Ticks(QAbstractListModel):
     def tick(self, names: list[str], is_used: bool) -> None:
         (self._state.use_columns if is_used else self._state.ignore_columns)(tuple(names))
         # Shown at once; the plan that confirms it is still being made.
-        left_out = self._left_out | dict.fromkeys(names, "your choice")
+        left_out = self._left_out | dict.fromkeys(names, BY_CHOICE)
         for name in names if is_used else ():
             del left_out[name]
         self.show_names(self.names, left_out)
@@ -50,7 +51,7 @@ class _Ticks(QAbstractListModel):
         name = self.names[index.row()]
         reason = self._left_out.get(name)
         if role == Qt.ItemDataRole.DisplayRole:
-            return words.shorten(name, 200) + (f"  ({reason})" if reason and reason != "your choice" else "")
+            return words.shorten(name, 200) + (f"  ({reason})" if reason and reason != BY_CHOICE else "")
         if role == Qt.ItemDataRole.CheckStateRole:
             return Qt.CheckState.Unchecked if reason else Qt.CheckState.Checked
         if role == Qt.ItemDataRole.ToolTipRole:
@@ -70,7 +71,7 @@ class FeatureList(QWidget):
         self.ticks = _Ticks(state, self)
         self.heading = label("Features", "heading")
         self.all = button(
-            "All", lambda: self.ticks.tick(self.ticks.names, True), "link", "Use all listed features"
+            "All", lambda: state.use_all(tuple(self.ticks.names)), "link", "Use all listed features"
         )
         self.none = button(
             "None", lambda: self.ticks.tick(self.ticks.names, False), "link", "Use no listed feature"

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from rfstudio import words
-from rfstudio.data.notices import Change, Notice, Offer
+from rfstudio.data.notices import Notice
 from rfstudio.forest.fit import Fit
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import column, label
@@ -55,11 +55,7 @@ class VerdictPanel(QWidget):
     def _notices(self, study: Study) -> list[Notice]:
         # The controls say that the target was guessed, beside the list that changes it.
         unsaid = {"target", "stopped"} if self._state.is_working else {"target"}
-        notices = [notice for notice in notices_of(study) if notice.code not in unsaid]
-        if self._state.seconds_needed:
-            text = "That is too long to start unasked. Fewer trees would be quicker."
-            notices.insert(0, Notice("slow", text, offer=Offer("Train now", Change.TRAIN), is_warning=True))
-        return condense(notices)
+        return condense(notice for notice in notices_of(study) if notice.code not in unsaid)
 
     def _why_no_forest(self, study: Study) -> Verdict:
         if study.plan and study.plan.problem:
@@ -67,7 +63,8 @@ class VerdictPanel(QWidget):
         trees = words.count(study.settings.n_trees, "tree")
         if seconds := self._state.seconds_needed:
             return Verdict(
-                f"Growing {trees} will take about {words.duration(seconds)}.", "Press Train to start."
+                f"Growing {trees} will take about {words.duration(seconds)}.",
+                "Press Train to start, or ask for fewer trees.",
             )
         return Verdict("No forest has been grown with these settings.", f"Press Train to grow {trees}.")
 

@@ -57,7 +57,6 @@ class Card(QFrame):
         self.title.setText(block.title)
         self.sentence.setText(block.sentence)
         self.help.show()
-        self.reset_zoom.hide()
         self._draw(block)
         self._body.show()
         self._dimming.stop()
@@ -91,7 +90,7 @@ class Card(QFrame):
         kind = VIEWS[type(block)]
         chart = self.view if isinstance(self.view, kind) else kind(self._zoomable)
         if chart is not self.view:
-            chart.plot.sigRangeChangedManually.connect(self.reset_zoom.show)
+            chart.zoomed.connect(self.reset_zoom.setVisible)
             self._replace_view(chart)
         chart.show_chart(block)
 
@@ -112,7 +111,6 @@ class Card(QFrame):
     def _reset_zoom(self) -> None:
         if isinstance(self.view, ChartView):
             self.view.reset_view()
-        self.reset_zoom.hide()
 
     def _explain(self) -> None:
         if self.block is None:

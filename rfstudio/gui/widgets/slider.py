@@ -53,5 +53,6 @@ class NumberSlider(QWidget):
         self.moved.emit(value)
 
     def _place_handle(self, value: int) -> None:
+        self.slider.setAccessibleDescription(str(value))
         with QSignalBlocker(self.slider):
             self.slider.setValue(bisect.bisect_right(self._stops, value))

@@ -7,5 +7,9 @@ class InputError(ValueError):
     """A file or a choice cannot be used. The message is a sentence for the user that names the cause."""
 
 
+class OptionsMayHelp(InputError):
+    """A file could not be read, but might be with other import options."""
+
+
 class Cancelled(Exception):
     """Long work noticed that it was asked to stop."""

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rfstudio import words
+from rfstudio.cli.source import read_as_asked
 from rfstudio.cli.terminal import print_notices, shown_progress
-from rfstudio.data.reading import open_table
 from rfstudio.data.roles import Choices, find_column
 from rfstudio.data.schema import Task
 from rfstudio.data.table import Table
@@ -45,10 +45,11 @@ def run(arguments: argparse.Namespace) -> None:
 def _prepare(arguments: argparse.Namespace) -> Study:
     """Everything that can be refused is refused before the first tree grows."""
     settings = Settings(arguments.trees, arguments.features, arguments.seed)
-    table = open_table(arguments.file)
+    table = read_as_asked(arguments)
     study = planned(Study(table, _choices(table, arguments)))
     assert study.plan
     if not study.dataset:
+        print_notices(table.notices)
         raise InputError(study.plan.problem)
     settings.rules(study.dataset)
     if arguments.out:

@@ -1,29 +1,40 @@
 """Progress and notices on standard error."""
 
 import contextlib
+import shlex
 import sys
 import threading
 from collections.abc import Iterable, Iterator
 
 from rfstudio import words
-from rfstudio.data.notices import Change, Notice
+from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.present.notices import condense
 from rfstudio.progress import Progress
-
-_ADVICE = {
-    Change.USE_COLUMNS: "To use a column anyway: --use COLUMN",
-    Change.IGNORE_COLUMNS: "To leave a column out: --ignore COLUMN",
-    Change.SET_TASK: "For the other reading: --task {}",
-}
 
 
 def print_notices(notices: Iterable[Notice]) -> None:
     for notice in condense(notices):
-        offer = notice.offer
-        advice = (
-            f" ({_ADVICE[offer.change].format(offer.value)})" if offer and offer.change in _ADVICE else ""
-        )
+        advice = "".join(f" [{offer.label}: {_as_flags(offer)}]" for offer in notice.offers[:1])
         print(f"{'Warning' if notice.is_warning else 'Note'}: {notice.text}{advice}", file=sys.stderr)
+
+
+def _as_flags(offer: Offer) -> str:
+    column = shlex.quote(offer.columns[0]) if len(offer.columns) == 1 else "COLUMN"
+    if offer.change is Change.READ_FILE:
+        option, value = offer.value
+        flag = "--" + option.replace("_", "-")
+        return (
+            flag
+            if value is True
+            else f"{flag}={shlex.quote(str(value[-1] if option == 'missing' else value))}"
+        )
+    return {
+        Change.USE_COLUMNS: f"--use {column}",
+        Change.IGNORE_COLUMNS: f"--ignore {column}",
+        Change.READ_COLUMNS: f"--read {column}={offer.value}",
+        Change.SET_TASK: f"--task {offer.value}",
+        Change.SET_TREES: f"--trees {offer.value}",
+    }[offer.change]
 
 
 @contextlib.contextmanager

@@ -8,12 +8,15 @@ from rfstudio import words
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.notices import Notice
 from rfstudio.data.table import Table, as_numbers
+from rfstudio.data.traps import find_duplicates, find_leaks
 
 RARE_CLASS_ROWS = 10
 
 
 def check_dataset(table: Table, dataset: Dataset) -> tuple[Notice, ...]:
     return (
+        *find_leaks(dataset),
+        *find_duplicates(dataset),
         *_rows_without_target(table, dataset),
         *_infinities(table, dataset),
         *_constant_target(dataset),

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from rfstudio import words
+from rfstudio.data.limits import MAX_CLASSES, MAX_LEVELS
 from rfstudio.data.roles import BY_CHOICE, Roles
 from rfstudio.data.schema import Feature, Schema, Task
 from rfstudio.data.table import Kind, Table, as_levels, as_numbers
 from rfstudio.errors import InputError
 from rfstudio.kernels.layout import MAX_ROWS, Array
 
-MAX_CLASSES = 1_000
 MAX_TARGET_SIZE = 1e60  # standard errors of squared errors take its fourth power
 
 
@@ -78,6 +78,12 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
 
     if not roles.features:
         raise InputError(_why_no_features(roles))
+    for column in (table.columns[name] for name in roles.features):
+        if column.kind in (Kind.CATEGORY, Kind.TEXT) and column.n_distinct > MAX_LEVELS:
+            raise InputError(
+                f"{words.quoted(column.name)} has {column.n_distinct:,} different values, too many for a category "
+                f"(the limit is {MAX_LEVELS:,}). Leave it out."
+            )
     schema = Schema(tuple(Feature.of(name, frame[name]) for name in roles.features), roles.target, classes)
     return Dataset(schema, schema.encode(frame), np.array(target, np.float64), rows)
 

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from rfstudio.data.options import Reading
+
 
 class Change(Enum):
     USE_COLUMNS = auto()
     IGNORE_COLUMNS = auto()
+    READ_COLUMNS = auto()  # the value is a Reading
+    READ_FILE = auto()  # the value is the name of an import option and its new value
     SET_TASK = auto()
     SET_TREES = auto()
 
@@ -17,6 +21,7 @@ class Offer:
     label: str
     change: Change
     value: Any = None
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,29 @@ class Notice:
     code: str
     text: str
     column: str | None = None
-    offer: Offer | None = None
+    offers: tuple[Offer, ...] = ()
     is_warning: bool = False  # the result may mislead, as opposed to a mere account of what was done
     plural: str | None = None  # the text after the names, when several columns share this notice
+
+
+_READING_LABELS = {
+    Reading.NUMBER: "Read as numbers",
+    Reading.CATEGORY: "Read as categories",
+    Reading.DATE: "Read as dates",
+    Reading.DECIMAL_POINT: "Use decimal points",
+    Reading.DECIMAL_COMMA: "Use decimal commas",
+    Reading.DAY_FIRST: "Read day first",
+    Reading.MONTH_FIRST: "Read month first",
+    Reading.MERGE_SPELLINGS: "Merge them",
+    Reading.KEEP_SPELLINGS: "Keep them apart",
+    Reading.MARKS_MISSING: "Treat as missing",
+    Reading.KEEP_MARKS: "Keep as a category",
+}
+
+
+def offer_reading(column: str, reading: Reading) -> tuple[Offer]:
+    return (Offer(_READING_LABELS[reading], Change.READ_COLUMNS, reading, (column,)),)
+
+
+def offer_option(label: str, option: str, value: Any) -> Offer:
+    return Offer(label, Change.READ_FILE, (option, value))

@@ -1,47 +1,80 @@
-"""Opens a CSV, TSV or xlsx file as a Table."""
+"""From a file or pasted cells to a Table: first a Grid of raw cells, then a meaning for each column."""
 
-import csv
-import gzip
-import io
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
-import charset_normalizer
 import pandas as pd
-from python_calamine import CalamineError
 
 from rfstudio import words
-from rfstudio.data.table import Table
-from rfstudio.errors import InputError
+from rfstudio.data.cells.column import read_as_labels, read_values
+from rfstudio.data.cells.context import Context
+from rfstudio.data.cells.marks import DOUBTFUL
+from rfstudio.data.formats.files import as_plain_utf8, read_file, read_text
+from rfstudio.data.grid import Cells, Grid
+from rfstudio.data.limits import Misread, Unreadable
+from rfstudio.data.options import ImportOptions, Pasted, Reading
+from rfstudio.data.rows import tidy_grid
+from rfstudio.data.table import Origin, Table
+from rfstudio.errors import InputError, OptionsMayHelp
+from rfstudio.progress import Progress
 
-_GAPS = ["", "NA", "NaN", "?"]
 
-
-def open_table(path: Path) -> Table:
-    name = words.quoted(path.name)
+def open_table(
+    source: Path | Pasted,
+    options: ImportOptions | None = None,
+    progress: Progress | None = None,
+    most_bytes: int | None = None,
+) -> Table:
+    """`most_bytes` reads only the start of a long text, for a preview."""
+    options, progress = options or ImportOptions(), progress or Progress()
+    progress.begin(f"Reading {source.name}")
     try:
-        frame = _read(path)
-    except OSError as error:
-        raise InputError(f"{name} cannot be read: {error.strerror or error}.") from error
-    except pd.errors.EmptyDataError as error:
-        raise InputError(f"{name} is empty.") from error
-    except (ValueError, EOFError, csv.Error, CalamineError) as error:
-        raise InputError(f"{name} is not a table that can be read: {error}") from error
-    if frame.empty:
-        raise InputError(f"{name} has no rows of data.")
-    frame.columns = frame.columns.map(str)
-    for column, series in frame.items():
-        if series.dtype.kind == "O" and series.nunique() <= max(20, series.count() // 2):
-            frame[column] = series.astype("str").astype("category")
-    return Table(path.name, frame)
+        if isinstance(source, Pasted):
+            grid = read_text(as_plain_utf8(source.text), options, progress)
+        else:
+            grid = read_file(source, options, progress, most_bytes)
+        grid = tidy_grid(grid, options)
+    except (Unreadable, OSError) as error:
+        cause = (
+            "there is no such file"
+            if isinstance(error, FileNotFoundError)
+            else getattr(error, "strerror", None) or str(error)
+        )
+        ending = "" if cause.endswith("?") else "."
+        raise (OptionsMayHelp if isinstance(error, Misread) else InputError)(
+            f"{words.quoted(source.name)} cannot be read: {cause}{ending}"
+        ) from error
+    return _interpret(Origin(source, options, grid), progress)
 
 
-def _read(path: Path) -> pd.DataFrame:
-    if path.suffix.lower() == ".xlsx":
-        return pd.read_excel(path, engine="calamine", keep_default_na=False, na_values=_GAPS)
-    data = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise ValueError("it is not text.")
-    text = str(match)
-    separator = max(",\t;", key=text.partition("\n")[0].count)
-    return pd.read_csv(io.StringIO(text), sep=separator, keep_default_na=False, na_values=_GAPS)
+def reopen_table(origin: Origin, options: ImportOptions, progress: Progress | None = None) -> Table:
+    """A decision about columns needs only the cells already read, and not the file."""
+    if options.of_file == origin.options.of_file:
+        return _interpret(replace(origin, options=options), progress or Progress())
+    return open_table(origin.source, options, progress)
+
+
+def _interpret(origin: Origin, progress: Progress) -> Table:
+    grid: Grid = origin.grid
+    chosen: dict[str, set[Reading]] = defaultdict(set)
+    for name, reading in origin.options.readings:
+        chosen[name].add(reading)
+    contexts = [Context(name, chosen.get(name, set()), origin.options, grid.found) for name in grid.names]
+
+    progress.begin("Working out what the columns hold")
+    columns, gap_marks = {}, set(grid.found.missing)
+    for raw, context in zip(grid.columns, contexts, strict=True):
+        progress.check()
+        columns[context.name] = read_values(raw, context)
+        if columns[context.name] is not None and isinstance(raw, Cells):
+            gap_marks |= DOUBTFUL.intersection(raw.texts)
+    # Labels come second: how the numbers mark their gaps tells whether "NA" is a gap among labels too.
+    found = replace(grid.found, missing=tuple(gap_marks))
+    for raw, context in zip(grid.columns, contexts, strict=True):
+        if columns[context.name] is None:
+            progress.check()
+            context.found = found
+            columns[context.name] = read_as_labels(raw, context)
+    notices = grid.notices + tuple(notice for context in contexts for notice in context.notices)
+    return Table(origin.source.name, pd.DataFrame(columns, copy=False), notices, origin)

@@ -36,6 +36,11 @@ class Choices:
         names = frozenset(names)
         return replace(self, used=self.used - names, ignored=self.ignored | names)
 
+    def within(self, table: Table) -> "Choices":
+        """Those that still apply to a table that has been read in another way."""
+        kept = replace(self, used=self.used & set(table.columns), ignored=self.ignored & set(table.columns))
+        return kept if self.target in table.columns else replace(kept, target=None, task=None)
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -121,6 +126,6 @@ def _guess_notices(target: Column, task: Task, choices: Choices) -> list[Notice]
             else Offer("Treat as classes", Change.SET_TASK, Task.CLASSIFICATION)
         )
         notices.append(
-            Notice("task", text + ("classes." if as_classes else "a quantity."), target.name, offer)
+            Notice("task", text + ("classes." if as_classes else "a quantity."), target.name, (offer,))
         )
     return notices

@@ -6,20 +6,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rfstudio import words
+from rfstudio.data.grid import ROW_NAMES
 from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.data.table import Column, Kind, Table, as_numbers
 
 _IDENTIFIER_NAME = re.compile(
-    r"(?:^|[^a-z])(?:id|uid|pid|uuid|key|index|idx|row|rownames?|serial|no|nr|code)(?:$|[^a-z])"
-    r"|(?:case|row|user|subject|patient|sample|record)_?id$"
+    r"(?:^|[^a-z])(?:id|uid|pid|uuid|guid|serial)(?:$|[^a-z])|(?:case|row|user|subject|patient|sample|record)id$"
+    r"|^(?:#|index|idx|key|row|row.?names?|obs|no\.?|nr\.?|number|code|unnamed: 0)$"
+    r"|(?:case|row|subject|patient|sample|record|invoice|order|account|code)[ _.]?(?:no\.?|nr\.?|number|code)$"
 )
+_TIME_NAME = re.compile(r"date|datum|time|year|month|week|day|hour|\bage\b", re.I)
+_CALENDAR_YEARS = range(1500, 2200)
 _MIN_ROWS_TO_JUDGE = 10
 _NEARLY_ALL = 0.9
 _FINDINGS = {
     "empty": ("constant", "is empty", "are empty"),
     "constant": ("constant", "has the same value in every row", "have the same value in every row"),
     "identifier": ("identifier", "looks like a row identifier", "look like row identifiers"),
-    "free text": ("text", "looks like free text", "look like free text"),
+    "stray cells": ("overflow", "holds only stray cells", "hold only stray cells"),
+    "free text": (
+        "text",
+        "is text with too many different values to learn from",
+        "are text with too many different values to learn from",
+    ),
 }
 
 
@@ -36,6 +45,8 @@ def exclusion_of(table: Table, column: Column) -> Exclusion | None:
     # One value and some gaps is how people tick a box, so that is not constant.
     if column.n_distinct == 1 and column.n_missing + column.n_infinite == 0:
         return _exclude(column, "constant")
+    if table.origin and column.name in table.origin.grid.overflow:
+        return _exclude(column, "stray cells")
     if _is_identifier(table, column):
         return _exclude(column, "identifier")
     return _exclude(column, "free text") if column.kind is Kind.TEXT else None
@@ -49,30 +60,46 @@ def _exclude(column: Column, reason: str) -> Exclusion:
     )
     if code == "constant":
         return Exclusion(reason, notice)
+    if code == "overflow":
+        return Exclusion(
+            reason, replace(notice, offers=(Offer("Use it", Change.USE_COLUMNS, columns=columns),))
+        )
     risk = "in use. Trees can learn such a column by heart, which spoils the result."
-    undo = Offer("Leave it out", Change.IGNORE_COLUMNS, columns)
+    undo = Offer("Leave it out", Change.IGNORE_COLUMNS, columns=columns)
     caution = Notice(
-        code, f"{name} {of_one} but is {risk}", column.name, undo, True, f"{of_several} but are {risk}"
+        code, f"{name} {of_one} but is {risk}", column.name, (undo,), True, f"{of_several} but are {risk}"
     )
-    return Exclusion(reason, replace(notice, offer=Offer("Use it", Change.USE_COLUMNS, columns)), caution)
+    return Exclusion(
+        reason, replace(notice, offers=(Offer("Use it", Change.USE_COLUMNS, columns=columns),)), caution
+    )
 
 
 def _is_identifier(table: Table, column: Column) -> bool:
     n_present = len(table.frame) - column.n_missing
-    if n_present < _MIN_ROWS_TO_JUDGE or column.n_distinct < _NEARLY_ALL * n_present:
-        return False
-    if column.kind in (Kind.TEXT, Kind.CATEGORY):
+    if column.name == ROW_NAMES and column.n_distinct == n_present:
         return True
+    if n_present < _MIN_ROWS_TO_JUDGE or column.n_distinct < _MIN_ROWS_TO_JUDGE:
+        return False
+    is_unique = column.n_distinct >= _NEARLY_ALL * n_present
+    is_named = bool(_IDENTIFIER_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower()))
+    if column.kind in (Kind.TEXT, Kind.CATEGORY):
+        return (is_unique and not _is_prose(table, column)) or (is_named and column.kind is Kind.TEXT)
     if not column.is_whole:
         return False
     # Distinct values alone prove nothing: so are most measurements.
-    return _has_identifier_name(column.name) or _counts_the_rows(table, column)
+    if is_named:
+        return 3 * column.n_distinct > n_present
+    return is_unique and not _TIME_NAME.search(column.name) and _counts_the_rows(table, column)
 
 
-def _has_identifier_name(name: str) -> bool:
-    return bool(_IDENTIFIER_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+def _is_prose(table: Table, column: Column) -> bool:
+    cells = table.frame[column.name].head(100).dropna()
+    return column.kind is Kind.TEXT and sum(str(cell).count(" ") for cell in cells) > 5 * len(cells)
 
 
 def _counts_the_rows(table: Table, column: Column) -> bool:
-    steps = np.diff(as_numbers(table.frame[column.name]))
-    return bool(np.mean(steps == 1) >= _NEARLY_ALL)
+    """In the order of the file or in any other. A run of years is a measurement."""
+    values = as_numbers(table.frame[column.name])
+    values = np.sort(values[np.isfinite(values)])
+    are_years = int(values[0]) in _CALENDAR_YEARS and int(values[-1]) in _CALENDAR_YEARS
+    return not are_years and bool(np.mean(np.diff(values) == 1) >= _NEARLY_ALL)

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rfstudio import words
+from rfstudio.data.grid import Grid
 from rfstudio.data.notices import Notice
+from rfstudio.data.options import ImportOptions, Pasted
 from rfstudio.kernels.layout import Array
 
 
@@ -30,10 +33,20 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
+class Origin:
+    """All that is needed to read a table again in another way."""
+
+    source: Path | Pasted
+    options: ImportOptions
+    grid: Grid
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     frame: pd.DataFrame  # unique text names and a default index
     notices: tuple[Notice, ...] = ()
+    origin: Origin | None = None
 
     @cached_property
     def columns(self) -> dict[str, Column]:

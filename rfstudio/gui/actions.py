@@ -28,6 +28,11 @@ class Actions(QObject):
         self.examples = self.file_menu.addMenu("&Examples")
         for example in EXAMPLES:
             self._offer_file(self.examples, f"{example.name} ({example.size})", example.path)
+        self.paste = _add(self.file_menu, "&Paste cells as a table", QKeySequence.StandardKey.Paste)
+        self.file_menu.addSeparator()
+        self.open_with_options = _add(self.file_menu, "Open &with options…", "Ctrl+Shift+O")
+        self.import_options = _add(self.file_menu, "&Import options…", "Ctrl+I")
+        self.import_options.setEnabled(False)
         self.file_menu.addSeparator()
         _add(self.file_menu, "&Quit", "Ctrl+Q").triggered.connect(window.close)
 

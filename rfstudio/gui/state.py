@@ -9,9 +9,11 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from rfstudio.data.notices import Change, Offer
-from rfstudio.data.reading import open_table
+from rfstudio.data.options import ImportOptions, Pasted, Reading
+from rfstudio.data.reading import open_table, reopen_table
 from rfstudio.data.roles import Choices
 from rfstudio.data.schema import Task
+from rfstudio.data.table import Table
 from rfstudio.forest.oob import OobCurve
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import WouldTakeLong
@@ -26,7 +28,7 @@ _MILLISECONDS_BETWEEN_FRAMES = 80
 
 
 class AppState(QObject):
-    opened = Signal(Path)
+    opened = Signal()  # a table with other columns
     changed = Signal()
     failed = Signal(Exception)
 
@@ -37,7 +39,10 @@ class AppState(QObject):
         self.growing: OobCurve | None = None
         self.seconds_needed: float | None = None  # set while a long training waits to be confirmed
         self.reading, self.training = Lane("reading", self), Lane("training", self)
+        self.sorting = Lane("sorting", self)
+        self.sorting.failed.connect(self.failed)
         self._wait_for_kernels = wait_for_kernels
+        self._options_asked: ImportOptions | None = None
         self._pipeline = Pipeline()
         self._wanted: tuple[Analysis[Any], ...] = OVERVIEW
         self.reading.failed.connect(self.failed)
@@ -59,16 +64,32 @@ class AppState(QObject):
         hopeless = self.study is None or (self.study.plan is not None and self.study.dataset is None)
         return not (hopeless or self.is_working or self.is_complete)
 
-    def open_file(self, path: Path) -> None:
+    def open(self, source: Path | Pasted, options: ImportOptions | None = None) -> None:
         """What is open stays as it is unless the new table can be read."""
 
         def read(progress: Progress) -> Iterator[Study]:
-            progress.begin(f"Reading {path.name}")
-            study = planned(Study(open_table(path)))
-            progress.check()
-            yield study
+            table = open_table(source, options, progress)
+            progress.begin("Checking the columns")
+            yield planned(Study(table))
 
-        self.reading.start(read, lambda study: self._begin(study, path))
+        self._options_asked = None
+        self.reading.start(read, self._begin)
+
+    def reread(self, options: ImportOptions) -> None:
+        """Read the open table in another way. The settings stay, and so do choices about remaining columns."""
+        if not self.study or not (origin := self.study.table.origin):
+            return
+
+        def read(progress: Progress) -> Iterator[Table]:
+            table = reopen_table(origin, options, progress)
+            _ = table.columns  # summarised here, off the window's thread
+            yield table
+
+        self._options_asked = options
+        self.reading.start(read, self._replace_table)
+
+    def read_columns(self, names: tuple[str, ...], reading: Reading) -> None:
+        self.reread(self._options().with_reading(names, reading))
 
     def set_target(self, name: str) -> None:
         if self.study:
@@ -103,13 +124,15 @@ class AppState(QObject):
             self._advance(self.study, math.inf)
 
     def accept(self, offer: Offer) -> None:
-        commands: dict[Change, Callable[[Any], None]] = {
-            Change.USE_COLUMNS: self.use_columns,
-            Change.IGNORE_COLUMNS: self.ignore_columns,
-            Change.SET_TASK: self.set_task,
-            Change.SET_TREES: lambda n_trees: self.change_settings(n_trees=n_trees),
+        commands: dict[Change, Callable[[], None]] = {
+            Change.USE_COLUMNS: lambda: self.use_columns(offer.columns),
+            Change.IGNORE_COLUMNS: lambda: self.ignore_columns(offer.columns),
+            Change.READ_COLUMNS: lambda: self.read_columns(offer.columns, offer.value),
+            Change.READ_FILE: lambda: self.reread(replace(self._options(), **dict([offer.value]))),
+            Change.SET_TASK: lambda: self.set_task(offer.value),
+            Change.SET_TREES: lambda: self.change_settings(n_trees=offer.value),
         }
-        commands[offer.change](offer.value)
+        commands[offer.change]()
 
     def train(self) -> None:
         if self.study and not self.is_complete:
@@ -123,14 +146,34 @@ class AppState(QObject):
         self.stop()
         self.training.close()
         self.reading.close()
+        self.sorting.close()
 
-    def _begin(self, study: Study, path: Path) -> None:
-        previous = self.study.settings if self.study else Settings()
+    def _begin(self, study: Study) -> None:
+        seed = self.study.settings.seed if self.study else Settings().seed
         self.training.abandon()
-        self.study, self._wanted = study.with_settings(Settings(seed=previous.seed)), OVERVIEW
-        self.growing, self.target_is_guessed = None, True
-        self.opened.emit(path)
+        self.study, self._wanted = study.with_settings(Settings(seed=seed)), OVERVIEW
+        self.growing, self.target_is_guessed, self._options_asked = None, True, None
+        self.opened.emit()
         self._advance(self.study)
+
+    def _replace_table(self, table: Table) -> None:
+        assert self.study
+        self._options_asked = None
+        if list(table.columns) == list(self.study.table.columns):
+            target = self._choices().target
+            is_retyped = (
+                target is not None and table.columns[target].kind != self.study.table.columns[target].kind
+            )
+            choices = replace(self._choices(), task=None) if is_retyped else self._choices()
+            self._advance(Study(table, choices, self.study.settings))
+        else:
+            self._begin(Study(table, self.study.choices.within(table)))
+
+    def _options(self) -> ImportOptions:
+        """Those of a reading that is still under way, so that two quick changes both count."""
+        assert self.study and self.study.table.origin
+        pending = self._options_asked if self.reading.progress else None
+        return pending or self.study.table.origin.options
 
     def _choices(self) -> Choices:
         """The user's choices with the target pinned, so that ticking a feature cannot change the guess."""

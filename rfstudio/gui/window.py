@@ -3,14 +3,17 @@
 It imports nothing but Qt, so that it can appear before the numerical libraries have loaded.
 """
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QStackedWidget, QWidget
 
-from rfstudio.errors import OUT_OF_MEMORY, InputError
+from rfstudio.data.options import ImportOptions, Pasted
+from rfstudio.errors import OUT_OF_MEMORY, InputError, OptionsMayHelp
 from rfstudio.examples import EXAMPLES
 from rfstudio.gui.actions import Actions
 from rfstudio.gui.panels.status import StatusBar
@@ -24,7 +27,10 @@ if TYPE_CHECKING:
     from rfstudio.gui.state import AppState
     from rfstudio.gui.workspace import Workspace
 
-_FILE_FILTER = "Tables (*.csv *.tsv *.txt *.gz *.xlsx);;All files (*)"
+_FILE_FILTER = (
+    "Tables (*.csv *.tsv *.txt *.dat *.data *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.sav *.zsav *.dta "
+    "*.sas7bdat *.xpt *.parquet);;All files (*)"
+)
 
 
 class MainWindow(QMainWindow):
@@ -33,12 +39,17 @@ class MainWindow(QMainWindow):
         self.state: AppState | None = None
         self.workspace: Workspace | None = None
         self._preferences = preferences
-        self._waiting_file: Path | None = None
+        self._waiting: Callable[[AppState], None] | None = None
+        self._last_source: Path | Pasted | None = None  # the one being opened, or that failed to open
 
         self.commands = Actions(self, preferences)
-        self.commands.open.triggered.connect(self.ask_for_file)
+        self.commands.open.triggered.connect(lambda: self._ask_for_file(self.open_file))
+        self.commands.open_with_options.triggered.connect(lambda: self._ask_for_file(self._ask_for_options))
+        self.commands.import_options.triggered.connect(lambda: self._ask_for_options())
+        self.commands.paste.triggered.connect(self._paste)
         self.commands.file_chosen.connect(self.open_file)
         self.banner, self.status = Banner(), StatusBar(self.commands.stop)
+        self.banner.remedy.clicked.connect(lambda: self._ask_for_options(self._last_source))
         self.welcome = Welcome(self.commands.open, preferences.recent_files)
         self.welcome.file_chosen.connect(self.open_file)
         self._screens = QStackedWidget()
@@ -58,19 +69,49 @@ class MainWindow(QMainWindow):
         self.status.watch(self.startup.lane)
         QTimer.singleShot(0, self, self.startup.begin)
 
-    def ask_for_file(self) -> None:
+    def open_file(self, source: Path | Pasted, options: ImportOptions | None = None) -> None:
+        self.banner.hide()
+        self._last_source = source
+        self._when_loaded(lambda state: state.open(source, options))
+
+    def _ask_for_file(self, then: Callable[[Path], None]) -> None:
         recent = self._preferences.recent_files
         folder = recent[0].parent if recent else Path.home()
         name, _ = QFileDialog.getOpenFileName(self, "Open a table", str(folder), _FILE_FILTER)
         if name:
-            self.open_file(Path(name))
+            then(Path(name))
 
-    def open_file(self, path: Path) -> None:
-        self.banner.hide()
-        if self.state:
-            self.state.open_file(path)
+    def _paste(self) -> None:
+        copied = QApplication.clipboard().mimeData()
+        if copied and len(paths := _local_files(copied)) == 1:
+            self.open_file(paths[0])
+        elif copied and "\n" in copied.text().strip().replace("\r", "\n"):
+            self.open_file(Pasted(copied.text()))
         else:
-            self._waiting_file = path
+            self.banner.say("There is no table to paste. Copy a range of cells in a spreadsheet first.")
+
+    def _ask_for_options(self, source: Path | Pasted | None = None) -> None:
+        """For a new source or, without one, for the open table."""
+
+        def ask(state: "AppState") -> None:
+            from rfstudio.gui.dialogs.import_options import ImportDialog
+
+            origin = state.study.table.origin if state.study else None
+            if source:
+                dialog = ImportDialog(self, source, ImportOptions())
+                dialog.chosen.connect(partial(self.open_file, source))
+            elif origin:
+                dialog = ImportDialog(self, origin.source, origin.options)
+                dialog.chosen.connect(state.reread)
+            dialog.open()
+
+        self._when_loaded(ask)
+
+    def _when_loaded(self, command: Callable[["AppState"], None]) -> None:
+        if self.state:
+            command(self.state)
+        else:
+            self._waiting = command
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event.mimeData()):
@@ -109,19 +150,26 @@ class MainWindow(QMainWindow):
         state.failed.connect(self._report)
         self.status.watch(state.reading)
         self.status.watch(state.training)
-        if self._waiting_file:
-            state.open_file(self._waiting_file)
+        self.status.watch(state.sorting)
+        if self._waiting:
+            self._waiting(state)
 
-    def _show_workspace(self, path: Path) -> None:
-        assert self.workspace
+    def _show_workspace(self) -> None:
+        assert self.workspace and self.state and self.state.study
+        table = self.state.study.table
         self._screens.setCurrentWidget(self.workspace)
-        self.setWindowTitle(f"{path.name} – RF Studio".replace("[*]", "[*][*]"))
-        if all(path != example.path for example in EXAMPLES):
-            self._preferences.remember(path)
+        self._last_source = None
+        self.commands.import_options.setEnabled(True)
+        self.setWindowTitle(f"{table.name} – RF Studio".replace("[*]", "[*][*]"))
+        source = table.origin and table.origin.source
+        if isinstance(source, Path) and all(source != example.path for example in EXAMPLES):
+            self._preferences.remember(source)
 
     def _report(self, error: Exception) -> None:
         if isinstance(error, InputError):
-            self.banner.say(str(error))
+            self.banner.say(
+                str(error), offer_options=isinstance(error, OptionsMayHelp) and bool(self._last_source)
+            )
         elif isinstance(error, MemoryError):
             self.banner.say(OUT_OF_MEMORY)
         else:

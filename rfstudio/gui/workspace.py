@@ -38,12 +38,12 @@ class Workspace(QWidget):
             action.setShortcut(QKeySequence(f"Ctrl+{number}"))
             action.setEnabled(False)
             action.triggered.connect(partial(self.tabs.setCurrentWidget, page))
-            state.opened.connect(lambda _, action=action: action.setEnabled(True))
+            state.opened.connect(partial(action.setEnabled, True))
 
         results = column(self.verdict, (self.tabs, 1), spacing=4, margins=(14, 10, 14, 8))
         self.setLayout(column(header, (row(self.controls, (results, 1), spacing=0), 1), spacing=0))
         commands.stop.triggered.connect(state.stop)
-        state.opened.connect(lambda _: self.tabs.setCurrentWidget(self.overview))
+        state.opened.connect(lambda: self.tabs.setCurrentWidget(self.overview))
         state.changed.connect(self._refresh)
         state.reading.busy_changed.connect(self._refresh)
 
@@ -53,7 +53,14 @@ class Workspace(QWidget):
         self.table_name, self.account = ElidedLabel("heading"), ElidedLabel("muted")
         self.table_name.setMaximumWidth(360)
         header = styled(QFrame(), "header")
-        parts = (action_button(self._commands.open), examples, 6, self.table_name, (self.account, 1))
+        parts = (
+            action_button(self._commands.open),
+            examples,
+            6,
+            self.table_name,
+            (self.account, 1),
+            action_button(self._commands.import_options),
+        )
         header.setLayout(row(*parts, margins=(14, 5, 14, 6)))
         return header
 

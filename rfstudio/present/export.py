@@ -2,18 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from rfstudio.analyses.accuracy import measure_accuracy
-from rfstudio.data.notices import Notice
 from rfstudio.present.cases import cases_frame
 from rfstudio.present.curve import curve_frame
 from rfstudio.present.importance import importance_frame
-from rfstudio.present.notices import notices_of
+from rfstudio.present.notices import json_notices, notices_of
 from rfstudio.present.proximity_map import map_frame
 from rfstudio.study.catalogue import IMPORTANCE, MAP
 from rfstudio.study.study import Study
@@ -75,11 +74,3 @@ def summary(study: Study) -> dict[str, Any]:
 
 def json_number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
-
-
-def json_notices(notices: Iterable[Notice]) -> list[dict[str, str]]:
-    return [
-        {"code": notice.code, "text": notice.text}
-        | ({} if notice.column is None else {"column": notice.column})
-        for notice in notices
-    ]

@@ -22,7 +22,7 @@ class MatrixView(ChartView[MatrixChart]):
         share = chart.counts / np.maximum(chart.counts.sum(axis=1, keepdims=True), 1)
         # Mistakes have a scale of their own, or they would all look alike beside a full diagonal.
         is_right = np.eye(size, dtype=bool)
-        scaled = np.where(is_right, share, 0.8 * share / max(share[~is_right].max(initial=0), 0.06))
+        scaled = np.where(is_right, share, 0.8 * share / max(share[~is_right].max(initial=0), 0.12))
         strength = np.where(chart.counts > 0, 0.08 + 0.92 * scaled, 0)[..., None]
         ink = np.where(is_right[..., None], _rgb(colours.series), _rgb(colours.mistake))
         cells = (_rgb(colours.window) * (1 - strength) + ink * strength).astype(np.uint8)

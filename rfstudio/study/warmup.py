@@ -1,8 +1,7 @@
 """Makes sure that the kernels are compiled before the first forest is asked for."""
 
-import subprocess
-import sys
-import time
+import contextlib
+import math
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from rfstudio.data.schema import Feature, Schema
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.cache import NotCached, refusing_to_compile
+from rfstudio.processes import ChildFailed, run_child
 from rfstudio.progress import Progress
 from rfstudio.study.catalogue import OVERVIEW
 
@@ -41,12 +41,6 @@ def prepare_kernels(progress: Progress) -> None:
     if load_kernels():
         return
     progress.begin(COMPILING)
-    quiet = subprocess.DEVNULL
-    command = [sys.executable, "-m", "rfstudio", "compile"]
-    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as compiler:
-        while compiler.poll() is None:
-            if progress.cancelled:
-                compiler.kill()
-            time.sleep(0.02)
-    progress.check()
+    with contextlib.suppress(ChildFailed, OSError):  # then they are compiled here after all
+        run_child(["compile"], progress, math.inf)
     exercise_kernels()

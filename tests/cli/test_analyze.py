@@ -24,7 +24,10 @@ def test_json_has_the_public_keys_and_the_estimator_s_numbers(run):
     }
     expected |= {"features": list(frame.columns[:4]), "features_per_node": 2, "seed": 3}
     assert {key: summary[key] for key in expected} == expected
-    assert [(notice["code"], notice["column"]) for notice in summary["notices"]] == [("target", "species")]
+    assert [(each["code"], each.get("column")) for each in summary["notices"]] == [
+        ("target", "species"),
+        ("duplicates", None),
+    ]
 
 
 @pytest.mark.parametrize(("flag", "tried"), [("sqrt", 3), ("LOG2", 4), ("all", 10), ("7", 7)])

@@ -18,7 +18,7 @@ def test_a_first_start_says_that_it_compiles_and_can_be_closed(monkeypatch, requ
         return compilers[-1]
 
     monkeypatch.setattr(warmup, "load_kernels", lambda: False)
-    monkeypatch.setattr(warmup.subprocess, "Popen", slow_compiler)
+    monkeypatch.setattr(subprocess, "Popen", slow_compiler)
     app = request.getfixturevalue("app")
     app.click("Iris example")
     app.wait(

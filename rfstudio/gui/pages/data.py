@@ -1,11 +1,18 @@
-"""The table as it was read."""
+"""The table as it was read: its columns, whose kind and role can be changed, and its rows."""
+
+from functools import partial
 
 import pandas as pd
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import QModelIndex, QPoint
+from PySide6.QtWidgets import QFrame, QLayout, QMenu, QSplitter, QWidget
 
+from rfstudio import words
+from rfstudio.data.options import Reading
+from rfstudio.data.table import Kind
 from rfstudio.gui.page import Page
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import column, styled
+from rfstudio.gui.widgets.basics import ElidedLabel, button, column, row, styled
+from rfstudio.gui.widgets.columns import KIND, ROLE, ColumnsView
 from rfstudio.gui.widgets.table import FrameView
 from rfstudio.study.study import Study
 
@@ -15,13 +22,82 @@ class DataPage(Page):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.rows = FrameView("The table's rows", numbered=True)
-        frame = styled(QFrame(), "card")
-        frame.setLayout(column(self.rows, margins=6))
-        self.setLayout(column(frame))
+        self.columns, self.rows = ColumnsView(), FrameView("The table's rows", True, state.sorting)
+        self.hint, self.row_count = ElidedLabel("muted"), ElidedLabel("muted")
+        self.kinds, self.roles = self._build_menus()
+        self._buttons = [
+            button(text, role="menu", name=f"{text} of the selected columns") for text in ("Kind", "Role")
+        ]
+        for made, menu in zip(self._buttons, (self.kinds, self.roles), strict=True):
+            made.setMenu(menu)
+        self._both = QMenu(self)
+        self._both.addActions([*self.kinds.actions(), self._both.addSeparator(), *self.roles.actions()])
+
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        splitter.addWidget(_card(row((self.hint, 1), *self._buttons, spacing=6), self.columns))
+        splitter.addWidget(_card(row(self.row_count), self.rows))
+        splitter.setSizes([480, 520])
+        splitter.setStretchFactor(1, 1)
+        self.setLayout(column(splitter))
+        self.columns.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.columns.clicked.connect(self._cell_clicked)
+        self.columns.customContextMenuRequested.connect(partial(self._pop_up, self._both))
 
     def reset(self) -> None:
         self.rows.show_frame(pd.DataFrame())
+        self.columns.columns.show_table(None, None)
 
     def refresh(self, study: Study) -> None:
         self.rows.show_frame(study.table.frame)
+        self.row_count.setText(f"{words.count(len(study.table.frame), 'row')}. Shaded cells are missing.")
+        if study.plan and study.plan.roles is not self.columns.columns.roles:
+            self.columns.columns.show_table(study.table, study.plan.roles)
+            self._follow_selection()
+
+    def _build_menus(self) -> tuple[QMenu, QMenu]:
+        kinds, roles, state, view = QMenu(self), QMenu(self), self.state, self.columns
+        for kind in Kind:
+            kinds.addAction(kind.capitalize()).triggered.connect(partial(self._set_kind, kind))
+        roles.addAction("Feature").triggered.connect(lambda: state.use_columns(self._selected_features()))
+        roles.addAction("Ignored").triggered.connect(lambda: state.ignore_columns(self._selected_features()))
+        roles.addAction("Target").triggered.connect(lambda: state.set_target(view.selected_names[0]))
+        return kinds, roles
+
+    def _set_kind(self, kind: Kind) -> None:
+        self.state.read_columns(self.columns.selected_names, Reading(kind.value))
+
+    def _selected_features(self) -> tuple[str, ...]:
+        """The target keeps its role until another column takes it."""
+        roles = self.columns.columns.roles
+        return tuple(name for name in self.columns.selected_names if roles and name != roles.target)
+
+    def _follow_selection(self) -> None:
+        names = self.columns.selected_names
+        self.hint.setText(
+            f"{words.count(len(names), 'column')} selected" if names else "Select columns to change them"
+        )
+        for made in self._buttons:
+            made.setEnabled(bool(names))
+        feature, ignored, target = self.roles.actions()
+        feature.setEnabled(bool(self._selected_features()))
+        ignored.setEnabled(feature.isEnabled())
+        target.setEnabled(len(names) == 1)
+
+    def _cell_clicked(self, index: QModelIndex) -> None:
+        self.rows.scrollTo(self.rows.rows.index(max(0, self.rows.rowAt(0)), index.row()))
+        if index.column() in (KIND, ROLE) and len(self.columns.selected_names) == 1:
+            self._pop_up(
+                self.kinds if index.column() == KIND else self.roles,
+                self.columns.visualRect(index).bottomLeft(),
+            )
+
+    def _pop_up(self, menu: QMenu, spot: QPoint) -> None:
+        if self.columns.selected_names:
+            menu.popup(self.columns.viewport().mapToGlobal(spot))
+
+
+def _card(tools: QLayout, view: QWidget) -> QFrame:
+    tools.setContentsMargins(7, 0, 0, 0)
+    frame = styled(QFrame(), "card")
+    frame.setLayout(column(tools, (view, 1), margins=6, spacing=2))
+    return frame

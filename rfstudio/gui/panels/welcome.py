@@ -41,7 +41,10 @@ class Welcome(QWidget):
     def _build_zone(self, open_action: QAction) -> QFrame:
         parts = (
             label("Drop a table here", "headline"),
-            label("CSV, TSV or Excel, with one row for each case. It never leaves this computer.", "muted"),
+            label(
+                "Excel, CSV, SPSS, Stata, SAS and more, or paste cells. It never leaves this computer.",
+                "muted",
+            ),
             action_button(open_action, "primary"),
         )
         zone = styled(QFrame(), "dropZone")

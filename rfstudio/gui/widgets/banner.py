@@ -12,9 +12,13 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(row((self.message, 1), button("Dismiss", self.hide), margins=(14, 6, 14, 6)))
+        self.remedy = button("Import options…")
+        self.setLayout(
+            row((self.message, 1), self.remedy, button("Dismiss", self.hide), margins=(14, 6, 14, 6))
+        )
         self.hide()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, offer_options: bool = False) -> None:
         self.message.setText(text)
+        self.remedy.setVisible(offer_options)
         self.show()

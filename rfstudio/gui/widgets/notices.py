@@ -1,6 +1,7 @@
 """Notices, inline: the first few, and the rest on request."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -57,8 +58,8 @@ class NoticeList(QScrollArea):
         mark = label("!" if notice.is_warning else "i", "heading")
         mark.setFixedWidth(8)
         parts = row(mark, (label(notice.text, wrap=True), 1), spacing=6, margins=(9, 2, 4, 2))
-        if offer := notice.offer:
-            parts.addWidget(button(offer.label, lambda: self.accepted.emit(offer), "link"))
+        for offer in notice.offers:
+            parts.addWidget(button(offer.label, partial(self.accepted.emit, offer), "link"))
         line = styled(QFrame(), "notice")
         line.setProperty("warning", notice.is_warning)
         line.setLayout(parts)

@@ -2,36 +2,41 @@
 
 import csv
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QStyledItemDelegate, QTableView, QToolTip
 
 from rfstudio import words
-from rfstudio.data.table import Kind, as_levels, as_numbers, cell_text, kind_of
+from rfstudio.data.table import Kind, as_numbers, cell_text, kind_of
+from rfstudio.gui.jobs import Lane
 from rfstudio.kernels.layout import Array
 from rfstudio.present.export import as_inert_text
+from rfstudio.progress import Progress
+from rfstudio.render import theme
 from rfstudio.render.theme import as_html
 
 Index = QModelIndex | QPersistentModelIndex
 Formats = Mapping[str, Callable[[float], str]]
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
-_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
+_ALIGNMENT, _BACKGROUND = Qt.ItemDataRole.TextAlignmentRole.value, Qt.ItemDataRole.BackgroundRole.value
 _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
 _ROWS_MEASURED, _COLUMNS_MEASURED = 15, 100
+_MAX_ROWS_SORTED_AT_ONCE = 20_000
 _MAX_CELLS_COPIED = 200_000
 
 
 class FrameModel(QAbstractTableModel):
-    def __init__(self, frame: pd.DataFrame, formats: Formats) -> None:
+    def __init__(self, frame: pd.DataFrame, formats: Formats, with_kinds: bool = False) -> None:
         super().__init__()
+        self._with_kinds = with_kinds
         self.frame, self._formats = frame, formats
         self.order: Array = np.arange(len(frame))
         self._names = list(frame.columns)
@@ -51,6 +56,8 @@ class FrameModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
             return words.shorten(self.text(index.row(), index.column()), 200)
+        if role == _BACKGROUND and not self.text(index.row(), index.column()):
+            return QColor(theme.current().warning)
         if role == _ALIGNMENT:
             return _RIGHT if self._column(index.column())[1] else _LEFT
         if role == _TOOLTIP and len(text := self.text(index.row(), index.column())) > 15:
@@ -66,16 +73,14 @@ class FrameModel(QAbstractTableModel):
             return _RIGHT if self._column(section)[1] else _LEFT
         if role == _TOOLTIP:
             return as_html(self._names[section], wrap=True)
-        return words.shorten(self._names[section], 200) if role == _DISPLAY else None
+        if role != _DISPLAY:
+            return None
+        kind = f"\n{kind_of(self.frame.iloc[:, section])}" if self._with_kinds else ""
+        return words.shorten(self._names[section], 200) + kind
 
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        """Gaps go last either way. Column -1 restores the table's own order."""
+    def reorder(self, order: Array) -> None:
         self.beginResetModel()
-        if column < 0:
-            self.order = np.arange(len(self.frame))
-        else:
-            keys = _sort_keys(self.frame.iloc[:, column])
-            self.order = np.argsort(keys if order == Qt.SortOrder.AscendingOrder else -keys, kind="stable")
+        self.order = order
         self.endResetModel()
 
     def _column(self, column: int) -> tuple[Any, bool]:
@@ -86,20 +91,40 @@ class FrameModel(QAbstractTableModel):
         return self._columns[column]
 
 
-def _sort_keys(series: pd.Series) -> Array:
-    if kind_of(series) in (Kind.NUMBER, Kind.DATE):
-        return as_numbers(series)
-    codes, _ = as_levels(series)
-    return np.where(codes < 0, np.nan, codes)
+def sorted_rows(series: pd.Series, ascending: bool) -> Array:
+    """Gaps go last either way, and equal cells keep their order."""
+    kind = kind_of(series)
+    if kind is Kind.TEXT:  # numpy sorts its own strings without holding the GIL
+        parts = np.array_split(series.to_numpy(object, na_value=""), len(series) // 20_000 + 1)
+        texts = np.concatenate(
+            [np.array([str(text)[:24].casefold() for text in part], "U24") for part in parts]
+        )
+        keys = np.where(texts == "", np.nan, np.unique(texts, return_inverse=True)[1])
+    elif kind is Kind.CATEGORY:
+        codes = series.astype("category").cat.codes.to_numpy()
+        keys = np.where(codes < 0, np.nan, codes)
+    else:
+        keys = as_numbers(series)
+    return np.argsort(keys if ascending else -keys, kind="stable")
+
+
+class PaddedCells(QStyledItemDelegate):
+    """Padding from the style sheet would make Qt ignore the cells' own backgrounds."""
+
+    def displayText(self, value: Any, locale: Any) -> str:
+        return f" {value} "
 
 
 class FrameView(QTableView):
-    def __init__(self, name: str, numbered: bool = False) -> None:
+    def __init__(self, name: str, numbered: bool = False, lane: Lane | None = None) -> None:
+        """A long table is sorted in `lane`."""
         super().__init__()
+        self._lane = lane
         self.rows = FrameModel(pd.DataFrame(), {})
         self._numbered = numbered
         self.setAccessibleName(name)
         self.setShowGrid(False)
+        self.setItemDelegate(PaddedCells(self))
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setAlternatingRowColors(True)
@@ -110,21 +135,27 @@ class FrameView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.horizontalHeader().setSortIndicatorClearable(True)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setHighlightSections(False)
-        self.setSortingEnabled(True)
+        self.horizontalHeader().setSortIndicatorShown(True)
+        self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
 
-    def show_frame(self, frame: pd.DataFrame, formats: Formats | None = None) -> None:
+    def show_frame(
+        self, frame: pd.DataFrame, formats: Formats | None = None, with_kinds: bool = False
+    ) -> None:
         if frame is self.rows.frame:
             return
         same_columns, header = frame.columns.equals(self.rows.frame.columns), self.horizontalHeader()
         previous, selection = self.rows, self.selectionModel()
-        self.rows = FrameModel(frame, formats or {})
+        self.rows = FrameModel(frame, formats or {}, with_kinds)
         self.setModel(self.rows)
+        # Qt elides two lines as if they were one.
+        header.setTextElideMode(Qt.TextElideMode.ElideNone if with_kinds else Qt.TextElideMode.ElideRight)
         del previous
         if selection:
             selection.deleteLater()
-        self.sortByColumn(header.sortIndicatorSection() if same_columns else -1, header.sortIndicatorOrder())
+        if not same_columns:
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self._size_columns()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -137,6 +168,23 @@ class FrameView(QTableView):
         super().resizeEvent(event)
         if not self._numbered:
             self._size_columns()
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        model, lane = self.rows, self._lane
+        if lane:
+            lane.abandon()
+        if not 0 <= column < model.columnCount():
+            model.reorder(np.arange(model.rowCount()))
+            return
+
+        def work(progress: Progress) -> Iterator[Array]:
+            progress.begin("Sorting")
+            yield sorted_rows(model.frame.iloc[:, column], order == Qt.SortOrder.AscendingOrder)
+
+        if lane and model.rowCount() > _MAX_ROWS_SORTED_AT_ONCE:
+            lane.start(work, model.reorder)
+        else:
+            model.reorder(*work(Progress()))
 
     def _size_columns(self) -> None:
         """From a few rows; Qt's own measuring asks Python for every role of a thousand."""
@@ -151,7 +199,7 @@ class FrameView(QTableView):
         if widths and not self._numbered:  # a table of results fills its card; its first column holds names
             widths[0] = max(90, self.viewport().width() - sum(widths[1:]))
         for column, width in enumerate(widths):
-            self.setColumnWidth(column, width)
+            self.setColumnWidth(column, max(width, 76) if self._numbered else width)
 
     def _copy(self) -> None:
         selection = self.selectionModel().selection()

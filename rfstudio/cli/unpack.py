@@ -1,0 +1,12 @@
+"""`rfstudio unpack`, which only RF Studio itself runs."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from rfstudio.data.formats.unpacking import unpack_here
+
+
+def run(arguments: argparse.Namespace) -> None:
+    kind, path, sheet = arguments.given
+    unpack_here(kind, Path(path), sheet, sys.stdout.buffer)

@@ -1,0 +1,116 @@
+"""Reads a column as categories or as free text: its gaps, and its different spellings of one thing."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.data.cells import marks
+from rfstudio.data.cells.context import Context
+from rfstudio.data.grid import Cells
+from rfstudio.data.limits import MAX_LEVELS
+from rfstudio.data.options import Reading
+
+# With fewer rows than this for each value, trees learn the values by heart, so the column counts as text.
+_MIN_ROWS_PER_LEVEL = 3
+_ALWAYS_CATEGORIES = 20
+_RARE_SPELLING = 0.1
+_SHORT_CODE = re.compile(r"[A-Z]{2,4}")
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
+
+
+def read_labels(cells: Cells, context: Context) -> pd.api.extensions.ExtensionArray:
+    cells = _blank_gaps(cells, context)
+    n_levels = len(cells.texts)
+    is_varied = n_levels > max(_ALWAYS_CATEGORIES, cells.counts.sum() / _MIN_ROWS_PER_LEVEL)
+    is_category = cells.is_category or Reading.CATEGORY in context.chosen or not is_varied
+    if is_category and n_levels > MAX_LEVELS:
+        context.remark(
+            "levels", f"has {n_levels:,} different values; a category can have {MAX_LEVELS:,}.", warn=True
+        )
+    if Reading.TEXT in context.chosen or not is_category or n_levels > MAX_LEVELS:
+        return pd.array(cells.spread(np.array(cells.texts, dtype=object), np.nan), dtype="str")
+    cells = _merge_spellings(cells, context)
+    # Levels are ordered by name alone, so that a table gives the same forest whatever its file's format.
+    order = sorted(range(len(cells.texts)), key=lambda index: _natural(cells.texts[index]))
+    codes = cells.spread(np.argsort(order).astype(np.int32), -1)
+    return pd.Categorical.from_codes(codes, pd.Index([cells.texts[index] for index in order], dtype="str"))
+
+
+def _natural(text: str) -> tuple[float, str, str]:
+    return float(text) if _WHOLE_NUMBER.fullmatch(text) else np.inf, text.casefold(), text
+
+
+def _blank_gaps(cells: Cells, context: Context) -> Cells:
+    if cells.is_category or Reading.KEEP_MARKS in context.chosen:
+        return cells
+    gaps = set(marks.AMONG_CATEGORIES)
+    for mark in sorted(marks.DOUBTFUL.intersection(cells.texts)):
+        if Reading.MARKS_MISSING in context.chosen or _means_a_gap(mark, cells, context):
+            gaps.add(mark)
+    return cells if gaps.isdisjoint(cells.texts) else cells.renamed(lambda text: "" if text in gaps else text)
+
+
+def _means_a_gap(mark: str, cells: Cells, context: Context) -> bool:
+    """Only if the file's numbers use the same mark, and it is not like the column's other values."""
+    others = [text for text in cells.texts[:1000] if text != mark]
+    if mark != "NA" and "+" in others:
+        return False
+    is_among_codes = mark == "NA" and 2 * sum(bool(_SHORT_CODE.fullmatch(text)) for text in others) > len(
+        others
+    )
+    is_gap = not others or (mark in context.found.missing and not is_among_codes)
+    outcome = (
+        "which counts as missing, as it does among the numbers" if is_gap else "which is kept as a category"
+    )
+    if others:
+        example = cells.example(np.array([text == mark for text in cells.texts]))
+        other = Reading.KEEP_MARKS if is_gap else Reading.MARKS_MISSING
+        context.remark("missing-mark", f"has {example}, {outcome}.", other, f"have “{mark}”, {outcome}.")
+    return is_gap
+
+
+def _merge_spellings(cells: Cells, context: Context) -> Cells:
+    if Reading.KEEP_SPELLINGS in context.chosen:
+        return cells
+    count = dict(zip(cells.texts, cells.counts.tolist(), strict=True))
+    alike: dict[str, list[str]] = defaultdict(list)
+    for text in sorted(cells.texts, key=lambda text: -count[text]):
+        alike[" ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")].append(text)
+    groups = [group for group in alike.values() if len(group) > 1]
+    if not groups:
+        return cells
+
+    verdicts = [_is_one_thing(group, count) for group in groups]
+    should_merge = Reading.MERGE_SPELLINGS in context.chosen or (True in verdicts and False not in verdicts)
+    usual = {variant: group[0] for group in groups for variant in group[1:]}
+    if Reading.MERGE_SPELLINGS not in context.chosen:
+        is_variant = np.array([text in usual for text in cells.texts])
+        pair = f"{cells.example(is_variant)} beside {words.quoted(usual[cells.first(is_variant)[1]])}"
+        more = f" (and {words.count(len(usual) - 1, 'more such pair')})" if len(usual) > 1 else ""
+        outcome = "They are read as the same" if should_merge else "They are kept apart"
+        other = Reading.KEEP_SPELLINGS if should_merge else Reading.MERGE_SPELLINGS
+        context.remark("spelling", f"has {pair}{more}. {outcome}.", other)
+    return cells.renamed(lambda text: usual.get(text, text)) if should_merge else cells
+
+
+def _is_one_thing(spellings: list[str], count: dict[str, int]) -> bool | None:
+    """True for Male and male, False for hid and hId or AA and Aa, None for M and m."""
+    letters = "".join(filter(str.isalpha, spellings[0])).casefold()
+    if len(letters) >= 2 and all(
+        first == second for first, second in zip(letters[::2], letters[1::2], strict=False)
+    ):
+        return False if len(letters) % 2 == 0 else None  # genotypes
+    total = sum(count[text] for text in spellings)
+    if total - count[spellings[0]] <= _RARE_SPELLING * total:
+        return True
+    is_ordinary = [
+        text in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in spellings
+    ]
+    if not all(is_ordinary):
+        # McDonald beside MCDONALD is one name; in a short code, an odd capital carries the meaning.
+        return len(letters) > 4 and sum(not each for each in is_ordinary) == 1
+    return True if len(letters) > 2 or letters in ("no", "ok", "ja", "si") else None

@@ -1,0 +1,108 @@
+"""Gives one raw column its kind and its values."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.data.cells import marks
+from rfstudio.data.cells.categories import read_labels
+from rfstudio.data.cells.context import Context
+from rfstudio.data.cells.dates import numbers_as_dates, read_dates
+from rfstudio.data.cells.numbers import read_numbers
+from rfstudio.data.cells.spelled_numbers import read_number
+from rfstudio.data.grid import Cells, RawColumn
+from rfstudio.data.notices import Notice, offer_option
+from rfstudio.data.options import KINDS, Reading
+from rfstudio.data.table import as_levels, as_numbers
+from rfstudio.kernels.layout import Array
+
+_LARGEST_EXACT_WHOLE = 2**53
+
+
+def read_values(raw: RawColumn, context: Context) -> Array | None:
+    """The column as numbers, dates or times; or None if it holds labels."""
+    kind = context.chosen & KINDS
+    if kind & {Reading.CATEGORY, Reading.TEXT}:
+        return None
+    values = _from_text(raw, context) if isinstance(raw, Cells) else raw
+    if values is None:
+        return None
+    if values.dtype.kind in "Mm":
+        return as_numbers(pd.Series(values)) if Reading.NUMBER in kind else values
+    values = _blank_sentinels(values, context)
+    return _as_dates(values, context) if Reading.DATE in kind else _whole_if_possible(values)
+
+
+def read_as_labels(raw: RawColumn, context: Context) -> Any:
+    if not isinstance(raw, Cells):
+        codes, names = as_levels(pd.Series(raw))
+        raw = Cells(codes, list(names))
+    return read_labels(_without_own_marks(raw, context), context)
+
+
+def _from_text(cells: Cells, context: Context) -> Array | None:
+    kind = context.chosen & KINDS
+    if cells.is_category and not kind:
+        return None
+    cells = _without_own_marks(cells, context)
+    if any(map(marks.is_gap, cells.texts)):
+        blanked = cells.renamed(lambda text: "" if marks.is_gap(text) else text)
+        if (
+            not blanked.texts
+            and not kind
+            and not marks.AMONG_CATEGORIES.union(["NA"]).issuperset(cells.texts)
+        ):
+            return None  # a column of "None", or of "-", is no column of numbers
+        cells = blanked
+    if not cells.texts:
+        return np.full(len(cells.codes), np.nan)
+    if Reading.DATE in kind and all(text.replace(".", "", 1).isdecimal() for text in cells.texts):
+        return cells.spread(np.array(cells.texts, float), np.nan)
+    dates = None if Reading.NUMBER in kind else read_dates(cells, context)
+    return read_numbers(cells, context) if dates is None else dates
+
+
+def _without_own_marks(cells: Cells, context: Context) -> Cells:
+    own = context.options.missing
+    return cells.renamed(lambda text: "" if text in own else text) if own else cells
+
+
+def _blank_sentinels(values: Array, context: Context) -> Array:
+    if context.options.missing:
+        own = [
+            spelled.with_point or spelled.with_comma or 0
+            for spelled in map(read_number, context.options.missing)
+            if spelled
+        ]
+        if (is_gap := np.isin(values, own)).any():
+            values = np.where(is_gap, np.nan, values)
+    lowest = np.fmin.reduce(values)
+    if lowest in marks.SENTINELS and np.fmin.reduce(values[values != lowest], initial=0) > lowest / 3:
+        mark, rows = words.exact(lowest), np.flatnonzero(values == lowest)
+        where = f"{words.count(len(rows), 'row')}, first in row {rows[0] + 1:,}"
+        text = f"{words.quoted(context.name)} has {mark} in {where}."
+        offer = offer_option(f"Treat {mark} as missing", "missing", (*context.options.missing, mark))
+        advice = "That often stands for a gap, but is read as a number."
+        context.notices.append(
+            Notice("sentinel", f"{text} {advice}", context.name, (offer,), True, f"have {mark}. {advice}")
+        )
+    return values
+
+
+def _as_dates(numbers: Array, context: Context) -> Array:
+    dates = numbers_as_dates(numbers.astype(float))
+    if len(lost := np.flatnonzero(np.isnat(dates) & ~np.isnan(numbers))):
+        example = f"{words.exact(numbers[lost[0]])} in row {lost[0] + 1:,}"
+        text = f"is read as dates, but {words.count(len(lost), 'cell')} cannot be and count as missing: {example}."
+        context.remark("stray", text, Reading.NUMBER, warn=True)
+    return dates
+
+
+def _whole_if_possible(values: Array) -> Array:
+    """So that a column has the same type however it was written."""
+    if values.dtype.kind != "f" or not float(values[0]).is_integer():
+        return values
+    is_whole = (values == np.rint(values)).all() and np.abs(values).max() <= _LARGEST_EXACT_WHOLE
+    return values.astype(np.int64) if is_whole else values

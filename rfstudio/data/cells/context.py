@@ -1,0 +1,52 @@
+"""What is known while one column is being read, and where its notices collect."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.grid import Cells
+from rfstudio.data.notices import Notice, offer_reading
+from rfstudio.data.options import ImportOptions, Reading
+from rfstudio.kernels.layout import Array
+
+_TEXTS_PROBED = 100
+
+
+@dataclass
+class Context:
+    name: str
+    chosen: set[Reading]  # by the user, for this column
+    options: ImportOptions  # by the user, for the file
+    found: ImportOptions  # the habits that the file shows
+    notices: list[Notice] = field(default_factory=list)
+
+    def remark(
+        self,
+        code: str,
+        text: str,
+        other: Reading | None = None,
+        plural: str | None = None,
+        warn: bool = False,
+    ) -> None:
+        """`text` follows the column's name. `other` is the reading to offer instead."""
+        offers = offer_reading(self.name, other) if other else ()
+        self.notices.append(
+            Notice(code, f"{words.quoted(self.name)} {text}", self.name, offers, warn, plural)
+        )
+
+    def remark_strays(self, cells: Cells, is_stray: Array, noun: str) -> None:
+        if n_strays := int(cells.counts[is_stray].sum()):
+            which = "1 cell is not: " if n_strays == 1 else f"{n_strays:,} cells are not, such as "
+            outcome = "It counts" if n_strays == 1 else "They count"
+            text = f"is read as {noun}, but {which}{cells.example(is_stray)}. {outcome} as missing."
+            self.remark("stray", text, Reading.CATEGORY, warn=True)
+
+
+def probe(cells: Cells, read: Callable[[str], object]) -> float:
+    """Roughly the share of rows that `read` understands, without parsing a million names."""
+    rows = cells.codes[cells.codes >= 0]
+    codes, counts = np.unique(rows[:: max(1, len(rows) // _TEXTS_PROBED)], return_counts=True)
+    understood = [read(cells.texts[code]) is not None for code in codes]
+    return float(counts[understood].sum() / counts.sum()) if len(codes) else 0.0

@@ -1,0 +1,121 @@
+"""Decides whether a column of text holds dates or times, and whether the day or the month comes first."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.data.cells.context import Context, probe
+from rfstudio.data.cells.spelled_dates import CENTURY_PIVOT, read_date, read_time
+from rfstudio.data.grid import Cells
+from rfstudio.data.options import Reading
+from rfstudio.kernels.layout import Array
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[-+][\d:]+)?)?")
+_MAX_STRAY_SHARE = 0.1
+_SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
+
+
+def read_dates(cells: Cells, context: Context) -> Array | None:
+    """None unless the column holds dates or times of day. `cells` has had its marks for gaps blanked."""
+    is_forced = Reading.DATE in context.chosen
+    if probe(cells, read_time) > 0.5:
+        seconds = np.array([read_time(text) for text in cells.texts], float)
+        values, noun, remark_order = pd.to_timedelta(seconds, "s").as_unit("us").to_numpy(), "times", None
+    elif is_forced or probe(cells, read_date) > 0.5:
+        order = _Order(cells, context)
+        values, noun, remark_order = order.values, "dates", order.remark
+    else:
+        return None
+    is_stray = np.isnat(values)
+    n_rows = cells.counts.sum()
+    if not is_forced and cells.counts[is_stray].sum() > max(_MAX_STRAY_SHARE * n_rows, n_rows >= 4):
+        text = f"has other things among its {noun}, such as {cells.example(is_stray)}, so it is not read as {noun}."
+        context.remark("mixed", text, Reading.DATE)
+        return None
+    if remark_order:
+        remark_order()
+    context.remark_strays(cells, is_stray, noun)
+    return cells.spread(values, "NaT")
+
+
+def numbers_as_dates(numbers: Array) -> Array:
+    """For a user who says that numbers are dates: 20240131, a year, or a spreadsheet's count of days."""
+    days = np.where((numbers > 0) & (numbers < 1e6), numbers, np.nan)
+    dates = _SPREADSHEET_EPOCH + pd.to_timedelta(np.rint(days * 86400), "s").as_unit("us").to_numpy()
+    for low, high in ((1e7, 1e8), (1000, 3000)):
+        is_spelled = (numbers >= low) & (numbers < high) & (numbers == np.rint(numbers))
+        if 2 * is_spelled.sum() > np.count_nonzero(~np.isnan(numbers)):
+            return _from_iso(
+                [f"{number:.0f}" if fits else None for number, fits in zip(numbers, is_spelled, strict=True)]
+            )
+    return dates
+
+
+class _Order:
+    """The dates of a column, under the likelier order of day and month."""
+
+    def __init__(self, cells: Cells, context: Context) -> None:
+        self._cells, self._context = cells, context
+        self._in_doubt = self._has_short_year = np.zeros(len(cells.texts), bool)
+        if all(map(_ISO.fullmatch, cells.texts)):
+            self.values = self._other = _from_iso(cells.texts)
+            return
+        spelled = [read_date(text) for text in cells.texts]
+        by_day, by_month = (
+            _from_iso([each[:2][side] if each else None for each in spelled]) for side in (0, 1)
+        )
+        self._has_short_year = np.array([bool(each and each.has_short_year) for each in spelled], bool)
+        lead = int(cells.counts[np.isnat(by_month)].sum() - cells.counts[np.isnat(by_day)].sum())
+        if context.chosen & {Reading.DAY_FIRST, Reading.MONTH_FIRST}:
+            self._day_first = Reading.DAY_FIRST in context.chosen
+        elif lead:
+            self._day_first = lead > 0
+        else:
+            self._in_doubt = (by_day != by_month) & ~np.isnat(by_day) & ~np.isnat(by_month)
+            self._day_first = self._guess_day_first(by_day, by_month)
+        self.values, self._other = (by_day, by_month) if self._day_first else (by_month, by_day)
+
+    def remark(self) -> None:
+        cells, context = self._cells, self._context
+        if self._in_doubt.any():
+            row, text = cells.first(self._in_doubt)
+            meant, other = (_in_words(dates[cells.codes[row - 1]]) for dates in (self.values, self._other))
+            context.remark(
+                "ambiguous-date",
+                f"has {words.quoted(text)} in row {row:,}, read as {meant} rather than {other}.",
+                Reading.MONTH_FIRST if self._day_first else Reading.DAY_FIRST,
+                warn=True,
+            )
+        if self._has_short_year.any():
+            span = f"{1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}"
+            text = f"has two-digit years ({cells.example(self._has_short_year)}), read as {span}."
+            context.remark("short-year", text, plural=f"have two-digit years, read as {span}.")
+
+    def _guess_day_first(self, by_day: Array, by_month: Array) -> bool:
+        cells, found = self._cells, self._context.found
+        text = cells.first(self._in_doubt)[1]
+        if "." in text.partition(" ")[0] or found.separator == ";" or found.decimal == ",":
+            return True
+        # Rows usually come in the order of time, and monthly figures are dated the first of the month.
+        scores = [
+            (
+                bool((np.diff(dates[~np.isnat(dates)]) >= np.timedelta64(0)).all()),
+                bool((pd.DatetimeIndex(dates).day == 1).all()),
+            )
+            for dates in (cells.spread(by_day, "NaT"), cells.spread(by_month, "NaT"))
+        ]
+        # American spreadsheets write 3/4/2024, and most others 03/04/2024.
+        return scores[0] > scores[1] if scores[0] != scores[1] else bool(re.match(r"\d\d\D\d\d\D", text))
+
+
+def _from_iso(texts: list[str] | list[str | None]) -> Array:
+    """Times with a zone are moved to UTC."""
+    dates = pd.to_datetime(np.array(texts, dtype=object), format="ISO8601", utc=True, errors="coerce")
+    return dates.tz_localize(None).as_unit("us").to_numpy()
+
+
+def _in_words(date: np.datetime64) -> str:
+    stamp = pd.Timestamp(date)
+    return f"{stamp.day} {stamp.month_name()} {stamp.year}"

@@ -1,0 +1,152 @@
+"""Decides whether a column of text holds numbers, and under which decimal mark."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.cells.context import Context, probe
+from rfstudio.data.cells.spelled_numbers import Spelled, is_known_unit, is_sign, read_number
+from rfstudio.data.grid import Cells
+from rfstudio.data.options import Reading
+from rfstudio.kernels.layout import Array
+
+# A leading zero, or more digits than a float keeps.
+CODE = re.compile(r"0[0-9]+|[0-9]{17,}")
+
+_MAX_STRAY_SHARE = 0.1
+_MIN_VALUES_OF_A_MEASUREMENT = 12
+_MAX_KINDS_OF_STRAY = 3
+
+
+def read_numbers(cells: Cells, context: Context) -> Array | None:
+    """None unless the column holds numbers. `cells` has had its marks for gaps blanked."""
+    is_forced = Reading.NUMBER in context.chosen
+    if not is_forced and probe(cells, read_number) < 0.3:
+        return None
+    spelled = [read_number(text) for text in cells.texts]
+    units = _units(cells, spelled)
+    if not is_forced and len(units) > 1 and all(map(is_known_unit, units)):
+        other = np.array([bool(each and each.unit == list(units)[1]) for each in spelled])
+        text = f"mixes the units {words.names(list(units))} ({cells.example(other)}), so it is not read as numbers."
+        context.remark("mixed-units", text, Reading.NUMBER, warn=True)
+        return None
+    unit = _accepted_unit(units, int(cells.counts.sum()))
+    accepted = {"", unit, *(filter(is_known_unit, units) if is_forced else ())}
+    spelled = [each if each and each.unit in accepted else None for each in spelled]
+    is_stray = np.array([each is None for each in spelled], bool)
+    if not is_forced and not (_mostly_numbers(cells, is_stray, context) and not _are_codes(cells, context)):
+        return None
+
+    values = _values(cells, spelled, context)
+    context.remark_strays(cells, is_stray, "numbers")
+    _remark_trimmings(cells, spelled, unit, context)
+    return cells.spread(values, np.nan)
+
+
+def _units(cells: Cells, spelled: list[Spelled | None]) -> dict[str, int]:
+    """The rows with each unit, commonest first."""
+    units: Counter[str] = Counter()
+    for each, count in zip(spelled, cells.counts.tolist(), strict=True):
+        if each and each.unit:
+            units[each.unit] += count
+    return dict(units.most_common())
+
+
+def _accepted_unit(units: dict[str, int], n_rows: int) -> str:
+    """An unfamiliar word is a unit only if nearly every row has it: "3 thousand" is not 3."""
+    unit, count = next(iter(units.items()), ("", 0))
+    return unit if is_known_unit(unit) or count >= (1 - _MAX_STRAY_SHARE) * n_rows else ""
+
+
+def _mostly_numbers(cells: Cells, is_stray: Array, context: Context) -> bool:
+    n_strays, n_rows = cells.counts[is_stray].sum(), cells.counts.sum()
+    is_measurement = np.count_nonzero(~is_stray) >= _MIN_VALUES_OF_A_MEASUREMENT
+    if n_strays == 0 or (n_strays == 1 and n_rows >= 4):
+        return True
+    if 2 * n_strays > n_rows:
+        return False
+    if is_measurement and (n_strays <= _MAX_STRAY_SHARE * n_rows or is_stray.sum() <= _MAX_KINDS_OF_STRAY):
+        return True
+    if n_strays <= _MAX_STRAY_SHARE * n_rows / 5:  # a few slips in a rating, unlike the "4+" of 1, 2, 3, 4+
+        return True
+    text = f"has words among its numbers, such as {cells.example(is_stray)}, so it is not read as numbers."
+    context.remark(
+        "mixed", text, Reading.NUMBER, "have words among their numbers, so they are not read as numbers."
+    )
+    return False
+
+
+def _are_codes(cells: Cells, context: Context) -> bool:
+    is_code = np.array([bool(CODE.fullmatch(text)) for text in cells.texts], bool)
+    if not is_code.any() or not all(text.isdigit() for text in cells.texts):
+        return False
+    text = f"holds codes such as {cells.example(is_code)}, which are kept as written."
+    context.remark(
+        "codes",
+        text,
+        Reading.NUMBER,
+        "hold codes with leading zeros or many digits, which are kept as written.",
+    )
+    return True
+
+
+def _values(cells: Cells, spelled: list[Spelled | None], context: Context) -> Array:
+    point, comma = np.array([each[:2] if each else (None, None) for each in spelled], float).reshape(-1, 2).T
+    only_point, only_comma = np.isnan(comma) & ~np.isnan(point), np.isnan(point) & ~np.isnan(comma)
+    is_ambiguous = ~np.isnan(point) & ~np.isnan(comma) & (point != comma)
+    lead = int(cells.counts[only_comma].sum() - cells.counts[only_point].sum())
+    decimal = _chosen_decimal(context) or ("," if lead > 0 else "." if lead < 0 else None)
+    if decimal is None and is_ambiguous.any():
+        decimal = _settle_ambiguity(cells, is_ambiguous, context)
+    values, other, is_odd = (comma, point, only_point) if decimal == "," else (point, comma, only_comma)
+    if is_odd.any():
+        row, _ = cells.first(is_odd)
+        value = words.exact(other[cells.codes[row - 1]])
+        text = f"has cells with the other decimal mark: {cells.example(is_odd)} is read as {value}."
+        context.remark("decimal", text, Reading.CATEGORY, warn=True)
+    return np.asarray(np.where(is_odd, other, values))
+
+
+def _chosen_decimal(context: Context) -> str | None:
+    marks = {Reading.DECIMAL_POINT: ".", Reading.DECIMAL_COMMA: ","}
+    return next(
+        (mark for reading, mark in marks.items() if reading in context.chosen), context.options.decimal
+    )
+
+
+def _settle_ambiguity(cells: Cells, is_ambiguous: Array, context: Context) -> str:
+    """Every number with a mark looks like 1,234 or 1.234, and the column alone cannot say which is meant."""
+    row, text = cells.first(is_ambiguous)
+    spelled, found = read_number(text), context.found
+    assert spelled and spelled.with_point is not None and spelled.with_comma is not None
+    mark = "," if abs(spelled.with_comma) < abs(spelled.with_point) else "."
+    decimal = found.decimal or (mark if found.separator == ";" else ".")
+    is_settled = found.decimal is not None or (mark == "." and found.separator in (",", None))
+    if decimal != mark or not is_settled:
+        meant, other = (spelled.with_comma, spelled.with_point) if decimal == "," else spelled[:2]
+        role = "a decimal mark" if decimal == mark else "a thousands mark"
+        context.remark(
+            "ambiguous-number",
+            f"has {words.quoted(text)} in row {row:,}, read as {meant:.12g} rather than {other:.12g}.",
+            Reading.DECIMAL_POINT if decimal == "," else Reading.DECIMAL_COMMA,
+            f"have numbers like 1{mark}234, in which “{mark}” is read as {role}.",
+        )
+    return decimal
+
+
+def _remark_trimmings(cells: Cells, spelled: list[Spelled | None], unit: str, context: Context) -> None:
+    has_unit = np.array([bool(each and each.unit) for each in spelled], bool)
+    is_bare = np.array([bool(each and not each.unit and each.with_point != 0) for each in spelled], bool)
+    if unit and (not is_sign(unit) or (unit == "%" and is_bare.any())):
+        rest = " Cells without it are taken to be in the same unit." if is_bare.any() else ""
+        context.remark(
+            "unit",
+            f"is read as numbers without their unit ({cells.example(has_unit)}).{rest}",
+            Reading.CATEGORY,
+        )
+    has_footnote = np.array([bool(each and each.has_footnote) for each in spelled], bool)
+    if has_footnote.any():
+        text = f"has footnote marks, as in {cells.example(has_footnote)}. The numbers are read without them."
+        context.remark("footnote", text, Reading.CATEGORY)

@@ -1,0 +1,84 @@
+"""Reads one number as people write it: 1 234,5 or $1,234.50 or (12) or 45% or 7 kg."""
+
+import re
+from typing import NamedTuple
+
+_CURRENCY = (
+    r"(?:US|AU|CA|NZ|HK|[RAC])?[$€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|kr\.?|zł"
+)
+_KNOWN_UNIT = re.compile(
+    rf"{_CURRENCY}|[%‰°℃℉]|°\s?[CF]|[kmµμnc]?m[²³23]?|[kmµμ]?g|[mdµμ]?[lL]|lbs?|oz|ft|in|mi|ha|m?s|sec|min|h|hrs?"
+    r"|days?|weeks?|months?|years?|yrs?|[kMG]?Hz|k?W|kWh|kcal|mph|km/h|ppm|[kKMGT]B"
+)
+_NUMBER = re.compile(
+    rf"""(?P<open>\()?(?P<sign>[-+])?\s?(?P<currency>{_CURRENCY})?\s?(?P<late_open>\()?(?P<late_sign>-)?
+    (?P<digits>[.,]\d+|\d(?:[\d.,]|[ '](?=\d{{3}}))*)(?P<exponent>[eE][-+]?\d{{1,3}})?
+    (?P<minus>-)?(?P<gap>\s?)(?P<unit>{_CURRENCY}|[%‰℃℉]|°\s?[CF]?|[^\W\d_]{{1,9}}(?:/[^\W\d_]{{1,4}})?[²³23]?)?
+    (?P<close>\))?\s?(?P<footnote>\(\d{{1,2}}\)|\[\w{{1,2}}\]|\*{{1,3}}|[†‡])?""".replace("\n    ", ""),
+)
+_PLAIN = re.compile(r"[-+]?[0-9]+")
+_INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.I)
+_TYPOGRAPHY = {0x2212: "-", 0x2013: "-", 0x2019: "'", 0xA0: " ", 0x202F: " ", 0x2009: " "}
+_TYPOGRAPHY |= {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+_LONGEST = 48
+
+
+def _digits_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+|[1-9]\d?(?:{re.escape(thousands)}\d\d)+[{thousands}]\d{{3}}"
+    return re.compile(rf"({grouped}|\d*)(?:[{decimal}](\d*))?")
+
+
+_WITH_POINT, _WITH_COMMA = _digits_pattern(".", ","), _digits_pattern(",", ".")
+_NO_SEPARATORS = str.maketrans("", "", ".,' ")
+
+
+class Spelled(NamedTuple):
+    """A text's value under each decimal mark, or None where it is no number under that mark."""
+
+    with_point: float | None
+    with_comma: float | None
+    unit: str = ""
+    has_footnote: bool = False
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return None not in self[:2] and self.with_point != self.with_comma
+
+
+def read_number(text: str) -> Spelled | None:
+    if len(text) > _LONGEST:
+        return None
+    if _PLAIN.fullmatch(text):
+        return Spelled(float(text), float(text))
+    text = text if text.isascii() else text.translate(_TYPOGRAPHY)
+    match = _NUMBER.fullmatch(text)
+    if not match:
+        infinite = _INFINITY.fullmatch(text)
+        return infinite and Spelled(float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf"))
+    unit, is_bracketed = match["unit"] or "", bool(match["open"] or match["late_open"])
+    if is_bracketed != bool(match["close"]) or (unit and not match["gap"] and not is_known_unit(unit)):
+        return None  # 3rd and 4G are names
+    sign = "-" if is_bracketed or "-" in (match["sign"], match["late_sign"], match["minus"]) else ""
+    values = [
+        _value(pattern, sign, match["digits"], match["exponent"] or "")
+        for pattern in (_WITH_POINT, _WITH_COMMA)
+    ]
+    if values == [None, None]:
+        return None
+    return Spelled(
+        values[0], values[1], " ".join(filter(None, (match["currency"], unit))), bool(match["footnote"])
+    )
+
+
+def is_known_unit(unit: str) -> bool:
+    return bool(_KNOWN_UNIT.fullmatch(unit))
+
+
+def is_sign(unit: str) -> bool:
+    """A percent or currency sign, which needs no remark."""
+    return bool(re.fullmatch(rf"%|{_CURRENCY}", unit))
+
+
+def _value(pattern: re.Pattern[str], sign: str, digits: str, exponent: str) -> float | None:
+    match = pattern.fullmatch(digits)
+    return match and float(f"{sign}0{match[1].translate(_NO_SEPARATORS)}.{match[2] or 0}{exponent}")

@@ -1,0 +1,181 @@
+"""Tells what a file is from its content, since its name often lies, and hands it to the right reader."""
+
+import gzip
+import math
+import re
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import charset_normalizer
+
+from rfstudio import words
+from rfstudio.data import limits
+from rfstudio.data.formats.arff import is_arff, read_arff
+from rfstudio.data.formats.delimited import read_delimited
+from rfstudio.data.formats.typed import grid_from_frame, grid_from_sheet
+from rfstudio.data.formats.unpacking import LOCKED, unpack
+from rfstudio.data.grid import Grid
+from rfstudio.data.limits import Misread, Unreadable
+from rfstudio.data.notices import Notice
+from rfstudio.data.options import ImportOptions
+from rfstudio.progress import Progress
+
+_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_BINARY_FORMATS = {
+    _ZIP: "workbook",
+    b"\xd0\xcf\x11\xe0": "workbook",
+    b"$FL2": "sav",
+    b"$FL3": "sav",
+    b"<stata_dta>": "dta",
+    bytes(12) + b"\xc2\xea\x81\x60": "sas7bdat",
+    b"HEADER RECORD*******LIB": "xport",
+    b"PAR1\x15": "parquet",
+}
+_OLD_STATA = re.compile(rb"[\x66-\x73][\x01\x02]\x01")
+_NOT_TABLES = {
+    b"%PDF-": "a PDF document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"GIF8": "a picture",
+    b"SQLite format": "a database",
+    b"{\\rtf": "a text document",
+    b"7z\xbc\xaf": "an archive; unpack it first",
+    b"\xfd7zXZ": "an archive; unpack it first",
+    b"BZh91AY": "an archive; unpack it first",
+}
+_MARKUP = {
+    re.compile(r"\s*<(?:\?xml|!doctype|html|table|meta|head)", re.I): "a web page or XML",
+    re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'): "JSON",
+}
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among all its code pages, the library misreads French
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def read_file(path: Path, options: ImportOptions, progress: Progress, most_bytes: int | None) -> Grid:
+    if path.exists() and not path.is_file():
+        raise Unreadable("it is a folder" if path.is_dir() else "it is not an ordinary file")
+    size = path.stat().st_size
+    limits.check_bytes(size)
+    with path.open("rb") as file:
+        start = file.read(32)
+    if thing := next((thing for mark, thing in _NOT_TABLES.items() if start.startswith(mark)), None):
+        raise Unreadable(f"it is not a table but {thing}")
+    if start.startswith(_ZIP):
+        _check_archive(path, size)
+    kind = next((kind for mark, kind in _BINARY_FORMATS.items() if start.startswith(mark)), None)
+    kind = "dta" if _OLD_STATA.match(start) else kind
+    if kind == "workbook":
+        sheets, sheet, rows, n_above = unpack(kind, path, options.sheet, progress)
+        return grid_from_sheet(sheets, sheet, rows, n_above, options)
+    if options.sheet is not None:
+        raise Unreadable(f"it is not a workbook, so it has no sheet {words.quoted(options.sheet)}")
+    if kind:
+        return grid_from_frame(*unpack(kind, path, None, progress))
+
+    text, encoding = _decode(
+        _gunzip(path, size, progress) if start.startswith(_GZIP) else path.read_bytes(), options.encoding
+    )
+    cut = _end_of_a_row(text, most_bytes) if most_bytes else 0
+    text = text[:cut] if cut else text
+    notices = (_western_notice(text),) if encoding == "cp1252" and not options.encoding else ()
+    data = as_plain_utf8(text)
+    del text  # it may be gigabytes
+    grid = read_text(data, options, progress)
+    return replace(
+        grid, found=replace(grid.found, encoding=encoding), is_partial=cut > 0, notices=grid.notices + notices
+    )
+
+
+def read_text(data: bytes, options: ImportOptions, progress: Progress) -> Grid:
+    return read_arff(data, progress) if is_arff(data) else read_delimited(data, options, progress)
+
+
+def as_plain_utf8(text: str) -> bytes:
+    """With one kind of line end, and without the padding that fixed-width exports leave."""
+    start = text[:4000]
+    if len(_CONTROL.findall(start)) > 1 + len(start) / 20:
+        raise Unreadable("it is not text, nor any kind of table that RF Studio knows")
+    if thing := next((thing for pattern, thing in _MARKUP.items() if pattern.match(start)), None):
+        raise Unreadable(f"it is {thing}. Open it in a spreadsheet and save it as xlsx or CSV")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\0", "").removeprefix("\ufeff")
+    if not text or text.isspace():
+        raise Unreadable("it is empty")
+    return text.encode(errors="replace")
+
+
+def _end_of_a_row(text: str, start: int) -> int:
+    """The first line end after `start` that is outside quotation marks; 0 if there is none nearby."""
+    end = text.find("\n", start)
+    for _ in range(100):
+        if end < 0 or text.count('"', 0, end) % 2 == 0:
+            return end + 1
+        end = text.find("\n", end + 1)
+    return 0
+
+
+def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    if encoding:
+        try:
+            return data.decode(encoding), encoding
+        except LookupError as error:
+            raise Unreadable(f"there is no encoding called {words.quoted(encoding)}") from error
+        except UnicodeError as error:
+            raise Unreadable(f"it is not in the encoding {words.quoted(encoding)}") from error
+    # The library judges by how much like prose the result is, which a table is not: take the first that fits.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not matches:
+        raise Misread("it is not text in UTF-8, UTF-16 or Windows-1252. If it is text, choose its encoding")
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
+    return str(match), match.encoding
+
+
+def _western_notice(text: str) -> Notice:
+    """Any bytes pass for Windows-1252, so only the user can see whether that was right."""
+    letter = _NOT_ASCII.search(text)
+    place = letter.start() if letter else 0
+    word = (
+        re.search(r"[^\s,;\"]*$", text[max(0, place - 12) : place]),
+        re.match(r"[^\s,;\"]*", text[place : place + 12]),
+    )
+    example = words.quoted("".join(part[0] for part in word if part))
+    return Notice(
+        "encoding",
+        f"The text is read as Western European. If {example} looks wrong, choose another encoding.",
+    )
+
+
+def _gunzip(path: Path, size: int, progress: Progress) -> bytes:
+    parts, n_bytes = [], 0
+    try:
+        with gzip.open(path) as file:
+            while part := file.read(1 << 22):
+                progress.check()
+                parts.append(part)
+                limits.check_unpacked(size, n_bytes := n_bytes + len(part))
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise Unreadable("it is damaged or cut off") from error
+    return b"".join(parts)
+
+
+def _check_archive(path: Path, size: int) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            is_locked_ods = (
+                "META-INF/manifest.xml" in archive.namelist()
+                and b"encryption-data" in archive.open("META-INF/manifest.xml").read(1 << 16)
+            )
+    except (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError, ValueError, EOFError) as error:
+        raise Unreadable("it is damaged or cut off") from error
+    limits.check_unpacked(size, sum(member.file_size for member in members))
+    if is_locked_ods or any(member.flag_bits & 1 for member in members):
+        raise Unreadable(LOCKED)
+    if not any(member.filename.startswith("xl/") or member.filename == "content.xml" for member in members):
+        raise Unreadable(
+            "it is an archive or a document, not a workbook. If it holds a table, unpack that first"
+        )

@@ -1,0 +1,48 @@
+"""Finds the separator of delimited text, and splits its first lines with it."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from rfstudio.data.header import is_value
+
+_CANDIDATES = "\t;|, "  # a tie goes to the earlier, which is less likely to be there for another reason
+_UNSPLIT = re.compile(r"[,;\t|]|\d[%\"]? +\"?[$€£]?-?\.?\d")
+_ROWS_TRIED, _CELLS_TRIED = 200, 2000
+_LEAST_SCORE = 0.1
+
+csv.field_size_limit(2**31 - 1)
+
+
+def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each row, and how many lines have been read by its end: a quoted cell may span several."""
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return ((row, reader.line_num) for row in reader)
+
+
+def find_separator(lines: list[str]) -> str:
+    scores = {separator: _score(lines, separator) for separator in _CANDIDATES}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] >= _LEAST_SCORE else ","
+
+
+def _score(lines: list[str], separator: str) -> float:
+    """The right separator gives rows of one length, whose cells do not call for more splitting."""
+    if not any(separator in line for line in lines):
+        return 0
+    rows = [
+        row for row, _ in itertools.islice(split_lines(lines, separator), _ROWS_TRIED) if "".join(row).strip()
+    ]
+    lengths = Counter(len(row) for row in rows if len(row) > 1)
+    if not lengths:
+        return 0
+    # Rows may leave out their empty last cells, so merely being split at all counts for something.
+    regularity = (max(lengths.values()) + lengths.total()) / (2 * len(rows))
+    cells = [cell.strip() for cell in itertools.islice(itertools.chain(*reversed(rows)), _CELLS_TRIED)]
+    unsplit = sum(bool(_UNSPLIT.search(cell)) and (cell[-1] == "," or not is_value(cell)) for cell in cells)
+    has_tabs = separator == " " and 2 * sum("\t" in line for line in lines) > len(lines)
+    return regularity * (1 - 0.9 * unsplit / len(cells)) * (0.9 if has_tabs else 1)

@@ -1,0 +1,110 @@
+"""A file's cells under their names, before their text has been given a meaning."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.data.notices import Notice
+from rfstudio.data.options import ImportOptions
+from rfstudio.kernels.layout import Array
+
+ROW_NAMES = "row name"
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A column of text. Each distinct text is kept, and later parsed, only once."""
+
+    codes: Array  # by row, into `texts`; -1 for a blank
+    texts: list[str]
+    is_category: bool = False  # the file itself says so
+
+    @classmethod
+    def of(cls, cells: Iterable[object], is_category: bool = False) -> "Cells":
+        """From text and None."""
+        codes, texts = pd.factorize(np.asarray(cells, dtype=object))
+        return cls(codes.astype(np.int32), texts.tolist(), is_category).renamed(tidy)
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def renamed(self, rename: Callable[[str], str]) -> "Cells":
+        """Texts that get the same name merge, and those renamed to nothing become blanks."""
+        names = [rename(text) or None for text in self.texts]
+        if names == self.texts:
+            return self
+        codes, texts = pd.factorize(np.array(names, dtype=object))
+        return replace(self, codes=self.spread(codes.astype(np.int32), -1), texts=texts.tolist())
+
+    def spread(self, by_text: Array, blank: object) -> Array:
+        """A value for each row, from one for each text."""
+        return np.append(by_text, np.array([blank], by_text.dtype))[self.codes]
+
+    def take(self, rows: Array) -> "Cells":
+        taken = replace(self, codes=self.codes[rows])
+        gone = {self.texts[index] for index in np.flatnonzero(taken.counts == 0)}
+        return taken.renamed(lambda text: "" if text in gone else text) if gone else taken
+
+    def text_at(self, row: int) -> str:
+        return self.texts[self.codes[row]] if self.codes[row] >= 0 else ""
+
+    def first(self, by_text: Array) -> tuple[int, str]:
+        """The number, from 1, of the first row whose text is marked, and that text."""
+        row = int(self.spread(by_text, False).argmax())
+        return row + 1, self.text_at(row)
+
+    def example(self, by_text: Array) -> str:
+        row, text = self.first(by_text)
+        return f"{words.quoted(words.shorten(text, 30))} in row {row:,}"
+
+
+# An array holds numbers, dates or durations that the file's format or the fast parser already understood.
+RawColumn: TypeAlias = Cells | Array
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    names: list[str]  # as written: perhaps blank or repeated, until `rows.tidy_grid` has seen them
+    columns: list[RawColumn]
+    found: ImportOptions = field(default_factory=ImportOptions)  # how the file turned out to be written
+    notices: tuple[Notice, ...] = ()
+    sheets: tuple[str, ...] = ()
+    is_partial: bool = False  # only the start was read
+    short_rows: Array | None = None  # marks the rows that had too few cells
+    overflow: frozenset[str] = frozenset()  # nameless columns of a few stray cells
+
+    @property
+    def n_rows(self) -> int:
+        first = self.columns[0] if self.columns else ()
+        return len(first.codes if isinstance(first, Cells) else first)
+
+
+def tidy(text: str) -> str:
+    """Without padding, and with each accent spelled one way."""
+    return (
+        text.strip() if text.isascii() else unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b")
+    )
+
+
+def is_filled(column: RawColumn) -> Array:
+    return column.codes >= 0 if isinstance(column, Cells) else ~pd.isna(column)
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """A blank name becomes V and its position, and a repeated one gets (2), (3), ..."""
+    written, made = set(names), dict[str, None]()
+    times_seen: dict[str, int] = {}
+    for position, name in enumerate(names, start=1):
+        candidate = base = name or f"V{position}"
+        while candidate in made or (candidate != name and candidate in written):
+            times_seen[base] = times_seen.get(base, 1) + 1
+            candidate = f"{base} ({times_seen[base]})"
+        made[candidate] = None
+    return list(made)

@@ -1,0 +1,240 @@
+"""Finds the row of names, and the first row of data, among the first rows of a file."""
+
+import itertools
+import re
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rfstudio import words
+from rfstudio.data.cells.marks import is_gap
+from rfstudio.data.cells.spelled_dates import read_date, read_time
+from rfstudio.data.cells.spelled_numbers import is_known_unit, read_number
+from rfstudio.data.grid import tidy
+from rfstudio.data.limits import Unreadable
+from rfstudio.data.notices import Notice, offer_option
+from rfstudio.data.options import ImportOptions
+
+ROWS_EXAMINED = 300
+_COLUMNS_EXAMINED = 100
+_LONGEST_PREAMBLE = 100
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int | None  # from 0
+    first_data_row: int
+    notices: tuple[Notice, ...]
+
+    @property
+    def as_option(self) -> int:
+        return 0 if self.row is None else self.row + 1
+
+
+@lru_cache(maxsize=1 << 14)
+def is_value(text: str) -> bool:
+    return any(read(text) is not None for read in (read_number, read_date, read_time))
+
+
+def find_header(rows: Sequence[Row], options: ImportOptions) -> Header:
+    top = _Top(rows)
+    if not top.filled_rows:
+        raise Unreadable("it is empty")
+    if options.header_row is None:
+        names, start = top.names_and_start(options.separator == " ")
+    elif options.header_row > len(rows):
+        raise Unreadable(
+            f"the names cannot be in row {options.header_row:,}; look for them in rows 1 to {len(rows):,}"
+        )
+    else:
+        names, start = (
+            (options.header_row - 1, options.header_row) if options.header_row else (None, top.first_wide())
+        )
+
+    notices = []
+    if above := [index for index in top.filled_rows if index < (start if names is None else names)]:
+        notices.append(_skipped_above(top, above, options))
+    if names is None and options.header_row is None:
+        text = f"Row {start + 1} of the file looks like data, not names, so the columns are called V1, V2, …"
+        notices.append(
+            Notice("no-header", text, offers=(offer_option("Use it as names", "header_row", start + 1),))
+        )
+    while names is not None and not options.keep_rows and top.is_subheading(start) and start <= names + 2:
+        text = f"Row {start + 1} of the file ({top.quote(start)}) looks like units or a subheading and is skipped."
+        notices.append(Notice("skipped-rows", text, offers=(offer_option("Keep it", "keep_rows", True),)))
+        start += 1
+    return Header(names, start, tuple(notices))
+
+
+def _skipped_above(top: "_Top", above: list[int], options: ImportOptions) -> Notice:
+    text = f"{words.count(len(above), 'line')} above the table {'is' if len(above) == 1 else 'are'} skipped"
+    offer = offer_option(f"Take names from row {above[-1] + 1}", "header_row", above[-1] + 1)
+    offers = (offer,) if options.header_row is None else ()
+    return Notice(
+        "title", f"{text}, from {top.quote(above[0])} in row {above[0] + 1} of the file.", offers=offers
+    )
+
+
+class _Top:
+    """The first rows, measured against the later ones among them, which are taken to be data."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = [[tidy(cell) for cell in row[:_COLUMNS_EXAMINED]] for row in rows]
+        self.n_filled = [sum(map(bool, row)) for row in self.rows]
+        self.filled_rows = [index for index, count in enumerate(self.n_filled) if count]
+        several = [index for index in self.filled_rows if self.n_filled[index] > 1] or self.filled_rows
+        body = several[len(several) // 3 + (len(several) == 2) :]
+        self.typical = statistics.median_low(self.n_filled[index] for index in body) if body else 0
+        columns = list(itertools.zip_longest(*(self.rows[index] for index in body), fillvalue=""))
+        self.width = max((index + 1 for index, column in enumerate(columns) if any(column)), default=0)
+        self.seen = [Counter(cell for cell in column if not is_gap(cell)) for column in columns]
+        self.value_columns = {
+            index
+            for index, seen in enumerate(self.seen)
+            if 2 * sum(count for cell, count in seen.items() if is_value(cell)) > seen.total()
+        }
+        repeating = {index for index, seen in enumerate(self.seen) if len(seen) < seen.total() / 2}
+        self._label_columns = repeating - self.value_columns
+        self._copies = Counter(tuple(self.rows[index]) for index in body)
+
+    def quote(self, index: int) -> str:
+        return words.quoted(words.shorten(" ".join(self.rows[index]), 40))
+
+    def first_wide(self) -> int:
+        return next((index for index in self.filled_rows if self._is_wide(index)), self.filled_rows[0])
+
+    def names_and_start(self, titles_are_split: bool) -> tuple[int | None, int]:
+        start = self._start_of_data()
+        candidates = [index for index in self.filled_rows if index < start and self._could_be_names(index)]
+        if self._heads_the_rest(start):
+            candidates.append(start)
+        if not candidates:
+            with_values = (index for index in self.filled_rows if self._has_only_values(index))
+            return None, min(start, self.first_wide(), next(with_values, start))
+        best = candidates[0]
+        for index in candidates[1:]:
+            is_set_apart = titles_are_split or any(
+                not self.n_filled[between] for between in range(best, index)
+            )
+            if (self._fit(index), is_set_apart) > (self._fit(best), False):
+                best = index
+        return best, best + 1
+
+    def is_subheading(self, index: int) -> bool:
+        """Words where there should be numbers, and no number."""
+        if index >= len(self.rows) - 1:
+            return False
+        n_values, found = self._values_and_words(index)
+        is_units = any(_looks_like_a_unit(word) for word in found)
+        return (
+            not n_values
+            and not self._recurs(index)
+            and (is_units or len(found) >= max(2, len(self.value_columns) / 2))
+        )
+
+    def _start_of_data(self) -> int:
+        """The first of three rows running that look like data. A block of settings above may look so too."""
+        after = 0
+        for index in self.filled_rows[1 : len(self.filled_rows) // 2]:
+            if index < _LONGEST_PREAMBLE and not self.n_filled[index - 1] and self._is_wordy(index):
+                is_repeat = self.rows[index] in self.rows[:index]
+                after = index if self._fit(index) >= -1 and not is_repeat else after
+        rows = [index for index in self.filled_rows if index >= after]
+        runs = (index for place, index in enumerate(rows) if all(map(self._is_data, rows[place : place + 3])))
+        return next(runs, self.first_wide())
+
+    def _is_wide(self, index: int) -> bool:
+        return self.n_filled[index] >= max(min(2, self.typical), 0.6 * self.typical)
+
+    def _has_only_values(self, index: int) -> bool:
+        n_values, found = self._values_and_words(index)
+        return n_values > 0 and not found
+
+    def _is_wordy(self, index: int) -> bool:
+        n_values, found = self._values_and_words(index)
+        return bool(found) and not n_values and not self._recurs(index)
+
+    def _is_data(self, index: int) -> bool:
+        n_values, found = self._values_and_words(index)
+        if not self.value_columns:  # with nothing but words, a row of names must be told by its width
+            return self._is_wide(index) and (
+                self.n_filled[index] >= self.width - 1 + (self.width < 4) or self._recurs(index)
+            )
+        return self._is_wide(index) and n_values > len(found)
+
+    def _could_be_names(self, index: int) -> bool:
+        names_one_column = self.width == 2 and self.rows[index][:1] == [""]
+        is_comment = self.rows[index][0].startswith("# ") and self.n_filled[index] != self.width
+        return (self._is_wide(index) or names_one_column) and not self._recurs(index) and not is_comment
+
+    def _fit(self, index: int) -> float:
+        """Names are as many as the columns, and all different. Units, numbers and settings are less like them."""
+        row = self.rows[index]
+        distinct = set(filter(None, row))
+        has_row_names = len(distinct) == self.width - 1 and (len(row) < self.width or not row[0])
+        unlike = sum(_looks_like_a_unit(cell) or cell.endswith(":") for cell in distinct) / max(
+            1, len(distinct)
+        )
+        return -abs(len(distinct) + 0.9 * has_row_names - self.width) - 2 * (unlike > 0.4)
+
+    def _heads_the_rest(self, index: int) -> bool:
+        """For a row that passes for data: its names may be words over words, or numbers such as years."""
+        n_values, found = self._values_and_words(index)
+        if self._recurs(index):
+            return False
+        if not self.value_columns or len(found) >= n_values:
+            return True
+        later = [each for each in self.filled_rows if each > index][:5]
+        if self._has_names_above(index):
+            return False
+        if self._is_series(index) and not any(map(self._is_series, later)):
+            return True
+        # A word that heads a column of numbers or of a few labels, above rows that are otherwise numbers.
+        return bool(found) and not any(self._values_and_words(each)[1] for each in later)
+
+    def _has_names_above(self, index: int) -> bool:
+        above = [each for each in self.filled_rows if each < index and self.n_filled[each] >= self.width - 1]
+        return any(map(self._could_be_names, above))
+
+    def _is_series(self, index: int) -> bool:
+        """Like 0, 1, 2 or 1990, 2000, 2005 or a run of wavelengths."""
+        spelled = [
+            read_number(cell) for column, cell in enumerate(self.rows[index]) if column in self.value_columns
+        ]
+        numbers = [each.with_point or each.with_comma or 0 for each in spelled if each]
+        steps = [later - earlier for earlier, later in itertools.pairwise(numbers)]
+        if not steps or min(steps) * max(steps) <= 0:
+            return False
+        are_years = all(number % 1 == 0 and 1800 <= number <= 2100 for number in numbers)
+        is_even = max(steps) - min(steps) <= 0.1 * abs(steps[0])
+        return are_years or (is_even and (len(steps) >= 3 or numbers[:2] == [0, 1])) or len(steps) >= 15
+
+    def _values_and_words(self, index: int) -> tuple[int, list[str]]:
+        cells = [
+            cell
+            for column, cell in enumerate(self.rows[index])
+            if column in self.value_columns and not is_gap(cell)
+        ]
+        found = [cell for cell in cells if not is_value(cell)]
+        return len(cells) - len(found), found
+
+    def _recurs(self, index: int) -> bool:
+        """Whether the row's labels turn up in other rows of their columns, as data does and names do not."""
+        row = self.rows[index]
+        n_copies = self._copies[tuple(row)]
+        labels = [
+            self.seen[column][cell] > n_copies
+            for column, cell in enumerate(row)
+            if cell and column in self._label_columns
+        ]
+        return 2 * sum(labels) >= len(labels) > 0
+
+
+def _looks_like_a_unit(cell: str) -> bool:
+    is_one_letter = len(cell) == 1 and cell.isalpha()  # g, h, m and s are also names
+    return bool(_BRACKETED.fullmatch(cell)) or (is_known_unit(cell) and not is_one_letter)

@@ -1,0 +1,51 @@
+"""How much can be read. Past a limit, a file is refused before it can exhaust the computer."""
+
+from rfstudio.errors import InputError
+
+MAX_BYTES = 2_000_000_000
+MAX_CELLS = 500_000_000
+MAX_COLUMNS = 200_000
+MAX_LEVELS = 100_000
+MAX_CLASSES = 1_000
+
+_ALWAYS_UNPACKED = 100_000_000
+_MAX_PACKING_RATIO = 200
+
+
+class Unreadable(InputError):
+    """The message completes the sentence "The file cannot be read: ..."."""
+
+
+class Misread(Unreadable):
+    """Other import options might succeed."""
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise Unreadable(f"it has {size / 1e9:.1f} GB, and the limit is {MAX_BYTES / 1e9:.0f} GB")
+
+
+def check_shape(n_rows: int, n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise Unreadable(f"it has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}")
+    if n_rows * n_columns > MAX_CELLS:
+        raise Unreadable(
+            f"it spans {n_rows:,} rows by {n_columns:,} columns, and the limit is {MAX_CELLS:,} cells"
+        )
+
+
+def check_unpacked(packed: int, unpacked: int) -> None:
+    allowed = min(MAX_BYTES, max(_ALWAYS_UNPACKED, _MAX_PACKING_RATIO * packed))
+    if unpacked > allowed:
+        raise Unreadable(
+            f"it unpacks to more than {allowed / 1e6:,.0f} MB, the limit for an archive of its size"
+        )
+
+
+def memory_allowed(size: int) -> int:
+    """For the process that unpacks a binary file of this size."""
+    return 2_000_000_000 + 100 * size
+
+
+def seconds_allowed(size: int) -> float:
+    return 30 + 3 * size / 1e6

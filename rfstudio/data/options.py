@@ -1,0 +1,63 @@
+"""What the user can decide about reading a file. Whatever is left open is worked out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
+
+
+class Reading(StrEnum):
+    """A decision about one column."""
+
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+    DECIMAL_POINT = "decimal-point"
+    DECIMAL_COMMA = "decimal-comma"
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+    MERGE_SPELLINGS = "merge-spellings"
+    KEEP_SPELLINGS = "keep-spellings"
+    MARKS_MISSING = "marks-missing"
+    KEEP_MARKS = "keep-marks"
+
+
+KINDS = frozenset({Reading.NUMBER, Reading.CATEGORY, Reading.DATE, Reading.TEXT})
+_RIVALS = (
+    KINDS,
+    {Reading.DECIMAL_POINT, Reading.DECIMAL_COMMA},
+    {Reading.DAY_FIRST, Reading.MONTH_FIRST},
+    {Reading.MERGE_SPELLINGS, Reading.KEEP_SPELLINGS},
+    {Reading.MARKS_MISSING, Reading.KEEP_MARKS},
+)
+
+
+@dataclass(frozen=True)
+class Pasted:
+    """Cells from the clipboard."""
+
+    text: str
+    name: str = "Pasted cells"
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None  # counted from 1 in the file; 0 for no header
+    missing: tuple[str, ...] = ()  # marks for a gap, beside the usual ones
+    keep_rows: bool = False  # keep what looks like notes, units, totals or a repeated header
+    readings: frozenset[tuple[str, Reading]] = frozenset()
+
+    def with_reading(self, columns: Iterable[str], reading: Reading) -> "ImportOptions":
+        columns, rivals = set(columns), next(group for group in _RIVALS if reading in group)
+        kept = {(name, other) for name, other in self.readings if name not in columns or other not in rivals}
+        return replace(self, readings=frozenset(kept | {(name, reading) for name in columns}))
+
+    @property
+    def of_file(self) -> "ImportOptions":
+        return replace(self, readings=frozenset())

@@ -1,0 +1,172 @@
+"""Takes out of a Grid what is not part of the table, says so, and settles the columns' names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.cells.context import probe
+from rfstudio.data.cells.marks import is_gap
+from rfstudio.data.grid import ROW_NAMES, Cells, Grid, RawColumn, is_filled, tidy, unique_names
+from rfstudio.data.header import is_value
+from rfstudio.data.limits import Misread
+from rfstudio.data.notices import Notice, offer_option
+from rfstudio.data.options import ImportOptions
+from rfstudio.kernels.layout import Array
+
+_TOTAL = re.compile(
+    r"(?:grand |overall )?(?:totals?|totale|totaal|totaux|sum|summe|somme|gesamt|mean|average|合计|合計):?",
+    re.I,
+)
+_NOTE = re.compile(
+    r"(?:sources?|notes?|fonte|fuente|quelle|exported|generated|copyright)\b|[#*©†]|```|\(\d+ rows?", re.I
+)
+_LAST_ROWS = 4
+_MAX_STRAY_SHARE = 0.1
+
+
+def tidy_grid(grid: Grid, options: ImportOptions) -> Grid:
+    grid = replace(grid, names=[" ".join(tidy(name).split()) for name in grid.names])
+    n_filled = np.zeros(grid.n_rows, np.int32)
+    for column in grid.columns:
+        n_filled += is_filled(column)
+    if not n_filled.any():
+        raise Misread("it has no rows of data")
+
+    is_kept, skipped = n_filled > 0, []
+    for is_skipped, what in () if options.keep_rows else _rows_that_are_not_data(grid, n_filled):
+        if (is_skipped := is_skipped & is_kept).any() and (is_kept & ~is_skipped).any():
+            is_kept &= ~is_skipped
+            skipped.append((is_skipped, what))
+    notices = [*grid.notices, *(_skipped(grid, rows, is_kept, what) for rows, what in skipped)]
+    first, last = np.flatnonzero(is_kept)[[0, -1]]
+    if len(empty := first + np.flatnonzero(n_filled[first:last] == 0)):
+        place = f"{'' if len(empty) == 1 else 'the first '}after row {is_kept[: empty[0]].sum():,}"
+        notices.append(
+            Notice("empty-rows", f"{words.count(len(empty), 'row')} without any value skipped, {place}.")
+        )
+    if not is_kept.all():
+        rows = np.flatnonzero(is_kept)
+        grid = replace(
+            grid, columns=[c.take(rows) if isinstance(c, Cells) else c[rows] for c in grid.columns]
+        )
+    if grid.short_rows is not None and len(short := np.flatnonzero(grid.short_rows[is_kept])):
+        text = (
+            f"{words.count(len(short), 'row')}, first row {short[0] + 1:,}, ended before the last column. The rest "
+            "counts as missing; if a separator was lost or the file was cut off, values may be wrong."
+        )
+        notices.append(
+            Notice("short-rows", text, is_warning=len(short) <= max(2, _MAX_STRAY_SHARE * grid.n_rows))
+        )
+    return _name_columns(replace(grid, notices=tuple(notices), short_rows=None))
+
+
+def _rows_that_are_not_data(grid: Grid, n_filled: Array) -> Iterator[tuple[Array, str]]:
+    repeats = _repeated_headers(grid)
+    yield repeats, "repeating the column names"
+    first = next(column for column in grid.columns if is_filled(column).any())
+    if isinstance(first, Cells) and len(grid.columns) > 1:
+        notes = _notes(first, n_filled, repeats)
+        yield notes, "of notes or headings"
+        n_filled = np.where(notes, 0, n_filled)
+    yield _totals(grid, np.flatnonzero(n_filled)[-_LAST_ROWS:]), "of totals"
+
+
+def _repeated_headers(grid: Grid) -> Array:
+    named = [
+        (name, column)
+        for name, column in zip(grid.names, grid.columns, strict=True)
+        if name and not is_value(name)
+    ]
+    repeats, rarest = np.full(grid.n_rows, len(named) > 1), grid.n_rows
+    for name, column in named:
+        if not isinstance(column, Cells) or name not in column.texts:
+            return np.zeros(grid.n_rows, bool)
+        has_name = column.codes == column.texts.index(name)
+        repeats &= has_name
+        rarest = min(rarest, has_name.sum())
+    # If every name also turns up in other rows, the names are just ordinary values.
+    return repeats & (rarest == repeats.sum())
+
+
+def _notes(first: Cells, n_filled: Array, repeats: Array) -> Array:
+    """Rows with text in their first cell and nothing else. A row that only lacks its values stays."""
+    is_lone = (n_filled == 1) & (first.codes >= 0)
+    if not is_lone.any():
+        return is_lone
+    is_data = n_filled > 1
+    is_among_values = (
+        is_data.any()
+        and probe(replace(first, codes=first.codes[is_data]), lambda text: is_value(text) or None) > 0.9
+    )
+    in_data = set(first.codes[is_data].tolist())
+    last_data = len(is_data) - int(is_data[::-1].argmax())
+    below_a_gap = np.zeros(len(is_data), bool)
+    below_a_gap[last_data:] = np.cumsum(n_filled[last_data:] == 0) > 0
+    above_names = np.append(repeats[1:], False)
+    for row in np.flatnonzero(is_lone).tolist():
+        text = first.text_at(row)
+        is_odd = is_among_values or below_a_gap[row] or above_names[row] or bool(_NOTE.match(text))
+        is_lone[row] = is_odd and first.codes[row] not in in_data and not is_gap(text) and not is_value(text)
+    return is_lone
+
+
+def _totals(grid: Grid, last_rows: Array) -> Array:
+    """The last rows, where they are labelled as totals and no other row has that label."""
+    totals = np.zeros(grid.n_rows, bool)
+    labelled = [column for column in grid.columns[:_LAST_ROWS] if isinstance(column, Cells)]
+    for row in last_rows[::-1]:
+        if not any(
+            _TOTAL.fullmatch(cells.text_at(row)) and cells.counts[cells.codes[row]] == 1 for cells in labelled
+        ):
+            break
+        totals[row] = True
+    return totals
+
+
+def _skipped(grid: Grid, is_skipped: Array, is_kept: Array, what: str) -> Notice:
+    row, count = int(is_skipped.argmax()), int(is_skipped.sum())
+    cells = " ".join(column.text_at(row) for column in grid.columns[:_LAST_ROWS] if isinstance(column, Cells))
+    place = f"{words.quoted(words.shorten(cells, 40))} after row {is_kept[:row].sum():,}"
+    text = f"{words.count(count, 'line')} {what} {'is skipped:' if count == 1 else 'are skipped, such as'} {place}."
+    return Notice("skipped-rows", text, offers=(offer_option("Keep every row", "keep_rows", True),))
+
+
+def _name_columns(grid: Grid) -> Grid:
+    kept = [(name, c) for name, c in zip(grid.names, grid.columns, strict=True) if name or is_filled(c).any()]
+    written, columns = [name for name, _ in kept], [column for _, column in kept]
+    if not written[0] and any(written) and _all_differ(columns[0]):
+        written[0] = ROW_NAMES
+    names, notices = unique_names(written), list(grid.notices)
+    if renamed := [new for old, new in zip(written, names, strict=True) if old and old != new]:
+        notices.append(
+            Notice(
+                "repeated-name", f"Repeated column names are numbered: {words.names(renamed)}.", renamed[0]
+            )
+        )
+
+    last_named = max((index for index, name in enumerate(written) if name), default=len(written))
+    beyond = {
+        name: is_filled(column) for name, column in list(zip(names, columns, strict=True))[last_named + 1 :]
+    }
+    if beyond:
+        rows = np.flatnonzero(np.any(list(beyond.values()), axis=0))
+        text = (
+            f"{words.count(len(rows), 'row')}, first row {rows[0] + 1:,}, went on past the last named column. "
+            f"The extra cells are in {words.names(list(beyond))}; if a stray separator caused this, values are shifted."
+        )
+        notices.append(Notice("long-rows", text, is_warning=True))
+    overflow = frozenset(
+        name for name, filled in beyond.items() if filled.sum() <= max(1, _MAX_STRAY_SHARE * len(filled))
+    )
+    return replace(grid, names=names, columns=columns, notices=tuple(notices), overflow=overflow)
+
+
+def _all_differ(column: RawColumn) -> bool:
+    if isinstance(column, Cells):
+        return len(column.texts) == len(column.codes)
+    return (
+        column.dtype.kind in "if" and bool((column % 1 == 0).all()) and len(np.unique(column)) == len(column)
+    )

@@ -1,0 +1,121 @@
+"""Two things that make a forest look better than it is: a leaking feature, and repeated rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.dataset import Dataset
+from rfstudio.data.notices import Change, Notice, Offer
+from rfstudio.kernels.layout import Array
+
+_ROWS_SAMPLED = 5_000
+_CELLS_AT_ONCE = 1_000_000
+_MIN_ROWS = 30
+_MIN_MISTAKES_BY_CHANCE = 10
+# The share of chance's mistakes that may remain. Honest features, such as petal width in iris, reach 0.05.
+_LEFT_BY_VALUES = 0.02
+_LEFT_BY_GAPS = 0.2  # that a cell is filled in at all is seldom an honest reason to be nearly always right
+_ONE_SIDED_ODDS = 1e-9
+_MANY_DUPLICATES = 0.02
+
+_ADVICE = "This is a likely leak: leave out what is only known afterwards."
+
+
+def find_leaks(dataset: Dataset) -> Iterator[Notice]:
+    if dataset.n_rows < _MIN_ROWS or np.ptp(dataset.target) == 0:
+        return
+    # Shuffled, so that rows with equal values do not stand in the order of the target.
+    rows = np.random.default_rng(0).choice(dataset.n_rows, min(dataset.n_rows, _ROWS_SAMPLED), replace=False)
+    target, name = dataset.target[rows], words.quoted(dataset.schema.target)
+    if not dataset.n_classes:
+        target = np.searchsorted(np.sort(target), target).astype(float)  # ranks, which no outlier can sway
+    step = max(1, _CELLS_AT_ONCE // len(rows))
+    for start in range(0, dataset.n_features, step):
+        features, values = (
+            dataset.schema.features[start : start + step],
+            dataset.values[rows, start : start + step].T,
+        )
+        is_category = np.array([feature.levels is not None for feature in features])
+        remaining = _mistakes_remaining(values, is_category, target, dataset.n_classes)
+        for index in np.flatnonzero((remaining <= _LEFT_BY_VALUES) | np.isnan(values).any(axis=1)):
+            finding = _what_gaps_tell(~np.isnan(values[index]), target, dataset)
+            if finding or remaining[index] <= _LEFT_BY_VALUES:
+                column = features[index].name
+                text = f"{words.quoted(column)} {finding or f'predicts {name} almost perfectly by itself'}. {_ADVICE}"
+                offer = Offer("Leave it out", Change.IGNORE_COLUMNS, columns=(column,))
+                yield Notice("leak", text, column, (offer,), True, f"each give {name} away. {_ADVICE}")
+
+
+def find_duplicates(dataset: Dataset) -> Iterator[Notice]:
+    fingerprints = _fingerprints(dataset)
+    ordered = np.sort(fingerprints)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(repeated):
+        return
+    first = int(np.isin(fingerprints, repeated).argmax())
+    first, again = dataset.rows[fingerprints == fingerprints[first]][:2] + 1
+    share, count = len(repeated) / dataset.n_rows, len(repeated)
+    text = f"Row {again:,} equals row {first:,} in every column used."
+    if count > 1:
+        text = f"{count:,} rows ({words.percent(share)}) equal an earlier one in every column used"
+        text += f" (row {again:,} = row {first:,})."
+    if share >= _MANY_DUPLICATES:
+        text += " If they are copies, the error looks better than it is."
+    yield Notice("duplicates", text, is_warning=share >= _MANY_DUPLICATES)
+
+
+def _mistakes_remaining(values: Array, is_category: Array, target: Array, n_classes: int) -> Array:
+    """How much neighbours in each feature differ in the target, as a share of how much any two rows do."""
+    order = np.argsort(np.nan_to_num(values, nan=np.inf), axis=1, kind="stable")
+    ordered, labels = np.take_along_axis(values, order, axis=1), target[order]
+    same = (ordered[:, 1:] == ordered[:, :-1]) | (np.isnan(ordered[:, 1:]) & np.isnan(ordered[:, :-1]))
+    counted = same | ~is_category[:, None]  # the order of levels means nothing
+    if n_classes:
+        shares = np.bincount(target.astype(int)) / len(target)
+        chance, differs = 1 - shares @ shares, labels[:, 1:] != labels[:, :-1]
+        # Even a perfect feature changes class between one class and the next.
+        changes = np.minimum((differs & counted & ~same).sum(axis=1), np.count_nonzero(shares) - 1)
+        mistakes = (differs & counted).sum(axis=1) - changes
+    else:
+        chance, mistakes = 2 * target.var(), (np.diff(labels, axis=1) ** 2 * counted).sum(axis=1) * 2
+    n_pairs = counted.sum(axis=1)
+    is_enough = (2 * n_pairs >= len(target)) & (chance * n_pairs >= _MIN_MISTAKES_BY_CHANCE)
+    return np.where(is_enough, mistakes / np.maximum(chance * n_pairs, 1), 1)
+
+
+def _what_gaps_tell(is_present: Array, target: Array, dataset: Dataset) -> str | None:
+    if not dataset.n_classes or is_present.all() or not is_present.any():
+        return None
+    present, absent = (
+        np.bincount(target[rows].astype(int), minlength=dataset.n_classes)
+        for rows in (is_present, ~is_present)
+    )
+    total, usual = present + absent, int(present.argmax())
+    by_chance, remaining = len(target) - total.max(), len(target) - present.max() - absent.max()
+    is_one_sided = (
+        present[usual] == present.sum() and (total[usual] / len(target)) ** present.sum() < _ONE_SIDED_ODDS
+    )
+    if not is_one_sided and (by_chance < _MIN_MISTAKES_BY_CHANCE or remaining > _LEFT_BY_GAPS * by_chance):
+        return None
+    when = f"when {words.quoted(dataset.schema.target)} is {words.quoted(dataset.schema.classes[usual])}"
+    return f"is filled in {'only' if present[usual] == present.sum() else 'almost only'} {when}"
+
+
+def _fingerprints(dataset: Dataset) -> Array:
+    """64 bits for each row, from its features and its target."""
+    weights = np.random.default_rng(0).integers(
+        2**63, size=dataset.n_features + 1, dtype=np.uint64
+    ) * np.uint64(2) + np.uint64(1)
+    step, parts = max(1, _CELLS_AT_ONCE // (20 * dataset.n_features)), []
+    for start in range(0, dataset.n_rows, step):
+        block = (
+            np.column_stack([dataset.values[start : start + step], dataset.target[start : start + step]])
+            + 0.0
+        )
+        bits = block.view(np.uint64)
+        bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits
+        bits *= weights
+        bits ^= bits >> np.uint64(29)
+        parts.append(bits @ weights)
+    return np.concatenate(parts)

@@ -1,0 +1,184 @@
+"""The import options, with a preview that follows them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QFrame, QLineEdit, QWidget
+
+from rfstudio import words
+from rfstudio.data.notices import Notice
+from rfstudio.data.options import SEPARATORS, ImportOptions, Pasted
+from rfstudio.data.reading import open_table
+from rfstudio.data.table import Table
+from rfstudio.errors import InputError
+from rfstudio.gui.jobs import Lane
+from rfstudio.gui.widgets.basics import ElidedLabel, button, column, label, number_box, row, styled
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.gui.widgets.notices import NoticeList
+from rfstudio.gui.widgets.table import FrameView
+from rfstudio.present.notices import condense
+from rfstudio.progress import Progress
+
+_PREVIEW_BYTES = 2_000_000
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Western (Windows)",
+    "mac_roman": "Western (old Mac)",
+    "cp850": "Western (DOS)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp949": "Korean",
+}
+_SEPARATORS = {mark: name.capitalize() for name, mark in SEPARATORS.items()}
+_DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
+
+
+class ImportDialog(QDialog):
+    chosen = Signal(ImportOptions)
+
+    def __init__(self, parent: QWidget, source: Path | Pasted, options: ImportOptions) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Import options")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._source, self._given = source, options
+        self.lane = Lane("preview", self)
+        self.lane.failed.connect(self._show_failure)
+        self._typing = QTimer(self, singleShot=True, interval=150)
+        self._typing.timeout.connect(self._preview)
+
+        self.summary, self.notices = ElidedLabel("muted"), NoticeList()
+        self.preview = FrameView("Preview", numbered=True)
+        self.accept_button = button("Import", self.accept, "primary")
+        self.accept_button.setDefault(True)
+        frame = styled(QFrame(), "card")
+        frame.setLayout(column(self.preview, margins=6))
+        form = self._build_form(options)
+        results = column(
+            ElidedLabel("headline", source.name), self.summary, self.notices, (frame, 1), spacing=5
+        )
+        buttons = row(None, button("Cancel", self.reject), self.accept_button)
+        self.setLayout(column((row(form, (results, 1), spacing=18), 1), buttons, margins=16, spacing=12))
+        self.resize(parent.size().boundedTo(self.screen().availableSize()) * 0.86)
+        self._preview()
+
+    @property
+    def options(self) -> ImportOptions:
+        return replace(
+            self._given,
+            sheet=self.sheet.value,
+            encoding=self.encoding.value,
+            separator=self.separator.value,
+            decimal=self.decimal.value,
+            header_row={"row": self.header_row.value(), "none": 0}.get(self.header.value),
+            missing=tuple(filter(None, map(str.strip, self.missing.text().split(";")))),
+            keep_rows=self.keep_rows.isChecked(),
+        )
+
+    def done(self, result: int) -> None:
+        self.header_row.interpretText()
+        self._typing.stop()
+        self.lane.close()
+        if result == QDialog.DialogCode.Accepted:
+            self.chosen.emit(self.options)
+        super().done(result)
+
+    def _build_form(self, options: ImportOptions) -> QFormLayout:
+        self.sheet, self.encoding = Choice("Sheet", 22), Choice("Encoding", 22)
+        self.separator, self.decimal = Choice("Separator", 22), Choice("Decimal mark", 22)
+        self.header, self.header_row = Choice("Column names", 12), number_box("Row with the names", 300)
+        self.header_row.setMinimum(1)
+        self.missing = QLineEdit("; ".join(options.missing), placeholderText="such as -999; unknown")
+        self.missing.setAccessibleName("More marks for missing")
+        self.missing.setToolTip("Blank cells, NA, N/A, NaN, ? and the like count as missing anyway")
+        self.keep_rows = QCheckBox("Keep rows of notes, units and totals")
+        self.keep_rows.setAccessibleName(self.keep_rows.text())
+        self.keep_rows.setChecked(options.keep_rows)
+        self._offer(ImportOptions(), (options.sheet,) if options.sheet else ())
+        self.sheet.value, self.encoding.value = options.sheet, options.encoding
+        self.separator.value, self.decimal.value = options.separator, options.decimal
+        self.header.value = None if options.header_row is None else "row" if options.header_row else "none"
+        self.header_row.setValue(options.header_row or 1)
+
+        self._form = form = QFormLayout(rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapAllRows)
+        form.setVerticalSpacing(5)
+        self._header_line = row((self.header, 1), self.header_row)
+        for choice in (self.sheet, self.encoding, self.separator, self.decimal):
+            form.addRow(label(choice.accessibleName(), "heading"), choice)
+        form.addRow(label("Column names", "heading"), self._header_line)
+        form.addRow(label("More marks for missing", "heading"), self.missing)
+        form.addRow(self.keep_rows)
+        form.setRowVisible(self.sheet, options.sheet is not None)
+        for choice in (self.sheet, self.encoding, self.separator, self.decimal, self.header):
+            choice.chosen.connect(self._preview)
+        self.keep_rows.toggled.connect(self._preview)
+        self.header_row.valueChanged.connect(self._preview)
+        self.missing.textEdited.connect(lambda: self._typing.start())
+        return form
+
+    def _offer(self, found: ImportOptions, sheets: tuple[str, ...]) -> None:
+        """Each list starts with "Automatic", which names what was found for as long as it is in charge."""
+        for choice, texts, value in (
+            (self.sheet, {name: name for name in sheets}, found.sheet),
+            (self.encoding, _ENCODINGS, found.encoding),
+            (self.separator, _SEPARATORS, found.separator),
+            (self.decimal, _DECIMALS, found.decimal),
+        ):
+            is_known = value is not None and choice.value is None
+            choice.offer(
+                {None: f"Automatic: {texts.get(value or '', value)}" if is_known else "Automatic", **texts}
+            )
+        where = (
+            ""
+            if found.header_row is None or self.header.value
+            else f": row {found.header_row}"
+            if found.header_row
+            else ": none"
+        )
+        self.header.offer({None: f"Automatic{where}", "row": "In row", "none": "None"})
+
+    def _preview(self) -> None:
+        source, options = self._source, self.options
+
+        def read(progress: Progress) -> Iterator[Table]:
+            yield open_table(source, options, progress, _PREVIEW_BYTES)
+
+        self.header_row.setVisible(self.header.value == "row")
+        self.summary.setText("Reading…")
+        self.lane.start(read, self._show_table)
+
+    def _show_table(self, table: Table) -> None:
+        assert table.origin
+        grid, (n_rows, n_columns) = table.origin.grid, table.frame.shape
+        self._offer(grid.found, grid.sheets)
+        self._form.setRowVisible(self.sheet, bool(grid.sheets))
+        self._form.setRowVisible(self.encoding, grid.found.encoding is not None)
+        self._form.setRowVisible(self.separator, grid.found.separator is not None)
+        self._form.setRowVisible(self._header_line, grid.found.header_row is not None)
+        self.header_row.setVisible(self.header.value == "row" and grid.found.header_row is not None)
+        rows = f"The first {n_rows:,} rows" if grid.is_partial else words.count(n_rows, "row")
+        self.summary.setText(f"{rows}, {words.count(n_columns, 'column')}. Shaded cells are missing.")
+        self.notices.show_notices([replace(notice, offers=()) for notice in condense(table.notices)])
+        self.preview.show_frame(table.frame, with_kinds=True)
+        self.accept_button.setEnabled(True)
+
+    def _show_failure(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        self.summary.setText("Nothing to show with these options.")
+        self.notices.show_notices([Notice("unreadable", str(error), is_warning=True)])
+        self.preview.show_frame(pd.DataFrame())
+        self.accept_button.setEnabled(False)

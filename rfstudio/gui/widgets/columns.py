@@ -1,0 +1,146 @@
+"""The list of a table's columns: kind, role, gaps and a small histogram for each."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTableView
+
+from rfstudio import words
+from rfstudio.data.roles import BY_CHOICE, Roles
+from rfstudio.data.table import Table
+from rfstudio.gui.widgets.table import Index, PaddedCells
+from rfstudio.kernels.layout import Array
+from rfstudio.present.columns import describe_values, histogram
+from rfstudio.render import theme
+
+NAME, KIND, ROLE, MISSING, VALUES = range(5)
+_HEADINGS = ("Column", "Kind", "Role", "Missing", "Values")
+_Role = Qt.ItemDataRole
+
+
+class ColumnsModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: list[str] = []
+        self.table: Table | None = None
+        self.roles: Roles | None = None
+        self._histograms: dict[str, Array] = {}
+
+    def show_table(self, table: Table | None, roles: Roles | None) -> None:
+        """The selection survives as long as the names are the same."""
+        if table is not self.table:
+            self._histograms = {}
+        names = list(table.columns) if table else []
+        if names != self.names:
+            self.beginResetModel()
+            self.names, self.table, self.roles = names, table, roles
+            self.endResetModel()
+        elif names:
+            self.table, self.roles = table, roles
+            self.dataChanged.emit(self.index(0, 0), self.index(len(names) - 1, VALUES))
+
+    def bars(self, row: int) -> Array:
+        assert self.table
+        name = self.names[row]
+        if name not in self._histograms:
+            self._histograms[name] = histogram(self.table, name)
+        return self._histograms[name]
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.names)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(_HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if role == _Role.TextAlignmentRole:
+            return _alignment(section)
+        return (
+            _HEADINGS[section]
+            if role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
+            else None
+        )
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        assert self.table and self.roles
+        name, place = self.names[index.row()], index.column()
+        reason, is_target = self.roles.left_out.get(name), name == self.roles.target
+        if role == _Role.DisplayRole:
+            column = self.table.columns[name]
+            used_as = "Target" if is_target else "Ignored" if reason else "Feature"
+            return (
+                words.shorten(name, 200),
+                f"{column.kind.capitalize()} ▾",
+                f"{used_as} ▾",
+                f"{column.n_missing:,}",
+                "",
+            )[place]
+        if role == _Role.ToolTipRole:
+            why = f"\nIgnored: {reason}" if reason and reason != BY_CHOICE else ""
+            return theme.as_html(
+                f"{words.shorten(name, 300)}\n{describe_values(self.table, name)}{why}", wrap=True
+            )
+        if role == _Role.ForegroundRole and (
+            reason or (place == MISSING and not self.table.columns[name].n_missing)
+        ):
+            return QColor(theme.current().faint)
+        if role == _Role.FontRole and is_target and place in (NAME, ROLE):
+            bold = QFont()
+            bold.setBold(True)
+            return bold
+        return _alignment(place) if role == _Role.TextAlignmentRole else None
+
+
+def _alignment(place: int) -> Qt.AlignmentFlag:
+    return (
+        Qt.AlignmentFlag.AlignRight if place == MISSING else Qt.AlignmentFlag.AlignLeft
+    ) | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Histograms(PaddedCells):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        model = index.model()
+        if index.column() != VALUES or not isinstance(model, ColumnsModel) or not model.roles:
+            return
+        bars, area = model.bars(index.row()), QRectF(option.rect).adjusted(7, 4, -6, -3)
+        is_ignored = model.names[index.row()] in model.roles.left_out
+        colour, width = (
+            QColor(theme.current().faint if is_ignored else theme.current().series),
+            area.width() // max(len(bars), 6),
+        )
+        for place, share in enumerate(bars):
+            height = max(1.0, share * area.height()) if share else 0
+            painter.fillRect(
+                QRectF(area.left() + place * width, area.bottom() - height, width - 1, height), colour
+            )
+
+
+class ColumnsView(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns = ColumnsModel()
+        self.setModel(self.columns)
+        self.setItemDelegate(_Histograms(self))
+        self.setAccessibleName("The table's columns")
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header, measure = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        for place, widest in ((KIND, "Category ▾"), (ROLE, "Ignored ▾"), (MISSING, "000,000")):
+            header.resizeSection(place, measure(widest) + 20)
+        header.resizeSection(VALUES, 96)
+
+    @property
+    def selected_names(self) -> tuple[str, ...]:
+        selection = self.selectionModel().selection()
+        spans = (selection.at(index) for index in range(selection.count()))
+        rows = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+        return tuple(self.columns.names[row] for row in rows)

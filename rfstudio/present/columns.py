@@ -1,0 +1,40 @@
+"""A column's values at a glance."""
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.table import Kind, Table, as_levels, as_numbers, cell_text
+from rfstudio.kernels.layout import Array
+
+_MOST_BARS = 16
+_ROWS_COUNTED = 20_000
+
+
+def describe_values(table: Table, name: str) -> str:
+    series, column = table.frame[name], table.columns[name]
+    if not column.n_distinct:
+        return "none"
+    if column.kind is Kind.CATEGORY:
+        return words.names(series.value_counts().index[: column.n_distinct].tolist())
+    if column.kind is Kind.TEXT:
+        return f"{column.n_distinct:,} different, such as {words.quoted(series[series.first_valid_index()])}"
+    ends = (series.min(), series.max())
+    return " to ".join(f"{end:.6g}" if isinstance(end, float) and end % 1 else cell_text(end) for end in ends)
+
+
+def histogram(table: Table, name: str) -> Array:
+    """Bar heights from 0 to 1: over the range of numbers and dates, or of the commonest labels."""
+    series, column = table.frame[name], table.columns[name]
+    if len(series) > _ROWS_COUNTED:
+        series = series.iloc[np.random.default_rng(0).integers(len(series), size=_ROWS_COUNTED)]
+    if column.kind in (Kind.CATEGORY, Kind.TEXT):
+        codes = as_levels(series)[0] if column.kind is Kind.CATEGORY else series.factorize()[0]
+        counts = np.sort(np.bincount(codes[codes >= 0]))[::-1][:_MOST_BARS]
+    else:
+        values = as_numbers(series)
+        values = values[np.isfinite(values)] / 2  # halved, so that the range cannot overflow
+        span = np.ptp(values) if len(values) else 0
+        n_bars = int(min(_MOST_BARS, 2 * span + 1)) if column.is_whole or not span else _MOST_BARS
+        places = (values - values.min()) / span * n_bars if span else np.zeros(len(values))
+        counts = np.bincount(np.minimum(places, n_bars - 1).astype(int))
+    return counts / counts.max(initial=1)

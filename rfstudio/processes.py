@@ -1,0 +1,37 @@
+"""Runs this program again in a child process, for work that must be killable or must not hold the GIL."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from rfstudio.progress import Progress
+
+
+class ChildFailed(Exception):
+    """The child crashed or ran out of time."""
+
+
+def run_child(arguments: list[str], progress: Progress, seconds: float) -> bytes:
+    """What `rfstudio ARGUMENTS` writes to standard output. Cancelling kills it."""
+    # -P keeps the working directory, where a user may have a csv.py of their own, off the import path.
+    command = [sys.executable, "-P", "-m", "rfstudio", *arguments]
+    search_path = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(search_path)}
+    deadline, quiet = time.monotonic() + seconds, subprocess.DEVNULL
+    with tempfile.TemporaryFile() as output:
+        with subprocess.Popen(command, stdin=quiet, stdout=output, stderr=quiet, env=environment) as child:
+            try:
+                while child.poll() is None:
+                    progress.check()
+                    if time.monotonic() > deadline:
+                        raise ChildFailed(f"it was not done after {seconds:.0f} s")
+                    time.sleep(0.01)
+            finally:
+                child.kill()
+        if child.returncode:
+            raise ChildFailed("it is damaged, or needs far more memory than its size suggests")
+        output.seek(0)
+        return output.read()

@@ -18,10 +18,10 @@ from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import UNSEEN_LEVEL, Feature, Schema
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.settings import FEATURE_RULES, MAX_SEED, Settings
-from rfstudio.forest.threads import available_cores
 from rfstudio.forest.training import Trainer
 from rfstudio.forest.votes import Votes
 from rfstudio.kernels.layout import Array
+from rfstudio.threads import available_cores
 
 __all__ = ["ForestClassifier", "ForestRegressor"]
 

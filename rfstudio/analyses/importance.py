@@ -7,10 +7,10 @@ import numpy as np
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.grove import Grove, stop_flag
 from rfstudio.forest.oob import ratio
-from rfstudio.forest.threads import Workers
 from rfstudio.kernels.layout import FLAG_BITS, Array
 from rfstudio.kernels.permuting import Losses, allocate_shuffle, permutation_losses
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.proximity import Proximity
-from rfstudio.forest.threads import Workers
 from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 
 N_AXES = 4
 _MIN_ROWS_OUT_OF_BAG = 2

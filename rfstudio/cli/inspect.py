@@ -54,4 +54,4 @@ def _as_json(table: Table, column: Column) -> dict[str, Any]:
         facts["mean"] = (
             float((values / len(values)).sum() if is_huge else values.mean()) if len(values) else None
         )
-    return facts | {"distinct": column.n_distinct}
+    return facts

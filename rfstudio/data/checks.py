@@ -25,7 +25,7 @@ def check_dataset(table: Table, dataset: Dataset) -> tuple[Notice, ...]:
 
 
 def _rows_without_target(table: Table, dataset: Dataset) -> Iterator[Notice]:
-    absent = np.setdiff1d(np.arange(len(table.frame)), dataset.rows, assume_unique=True)
+    absent = dataset.other_rows(len(table.frame))
     if len(absent):
         target, one = dataset.schema.target, len(absent) == 1
         yield Notice(

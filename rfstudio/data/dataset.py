@@ -47,6 +47,9 @@ class Dataset:
     def n_classes(self) -> int:
         return len(self.schema.classes)
 
+    def other_rows(self, n_table_rows: int) -> Array:
+        return np.delete(np.arange(n_table_rows), self.rows)
+
     @cached_property
     def class_sizes(self) -> Array:
         return np.bincount(self.target.astype(np.int64), minlength=self.n_classes)

@@ -31,6 +31,13 @@ class Cells:
         codes, texts = pd.factorize(np.asarray(cells, dtype=object))
         return cls(codes.astype(np.int32), texts.tolist(), is_category).renamed(tidy)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        numbers, texts = pd.factorize(np.array([text for part in parts for text in part.texts], dtype=object))
+        renumbered = np.split(numbers.astype(np.int32), np.cumsum([len(part.texts) for part in parts]))
+        codes = np.concatenate([part.spread(new, -1) for part, new in zip(parts, renumbered, strict=False)])
+        return cls(codes, texts.tolist()).renamed(tidy)
+
     @cached_property
     def counts(self) -> Array:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
@@ -88,6 +95,7 @@ class Grid:
 
 def tidy(text: str) -> str:
     """Without padding, and with each accent spelled one way."""
+    text = text.replace("\r\n", "\n")
     return (
         text.strip() if text.isascii() else unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b")
     )

@@ -111,6 +111,9 @@ class _Top:
     def names_and_start(self, titles_are_split: bool) -> tuple[int | None, int]:
         start = self._start_of_data()
         candidates = [index for index in self.filled_rows if index < start and self._could_be_names(index)]
+        candidates = [
+            each for each in candidates if not self._has_only_values(each) or self._heads_the_rest(each)
+        ]
         if self._heads_the_rest(start):
             candidates.append(start)
         if not candidates:

@@ -10,7 +10,7 @@ from rfstudio import words
 from rfstudio.data.cells.column import read_as_labels, read_values
 from rfstudio.data.cells.context import Context
 from rfstudio.data.cells.marks import DOUBTFUL
-from rfstudio.data.formats.files import as_plain_utf8, read_file, read_text
+from rfstudio.data.formats.files import read_file, read_pasted
 from rfstudio.data.grid import Cells, Grid
 from rfstudio.data.limits import Misread, Unreadable
 from rfstudio.data.options import ImportOptions, Pasted, Reading
@@ -31,7 +31,7 @@ def open_table(
     progress.begin(f"Reading {source.name}")
     try:
         if isinstance(source, Pasted):
-            grid = read_text(as_plain_utf8(source.text), options, progress)
+            grid = read_pasted(source.text, options, progress)
         else:
             grid = read_file(source, options, progress, most_bytes)
         grid = tidy_grid(grid, options)

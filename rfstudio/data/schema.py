@@ -8,8 +8,10 @@ import pandas as pd
 
 from rfstudio.data.table import Kind, as_levels, as_numbers, kind_of
 from rfstudio.kernels.layout import Array
+from rfstudio.threads import Workers
 
 UNSEEN_LEVEL = -1.0
+_ROWS_AT_ONCE = 8192
 
 
 class Task(StrEnum):
@@ -52,7 +54,16 @@ class Schema:
     def encode(self, frame: pd.DataFrame) -> Array:
         """The features of `frame`, found by name, as floats [row, feature]. An infinity becomes a gap."""
         values = np.empty((len(frame), len(self.features)))
-        for index, feature in enumerate(self.features):
-            values[:, index] = feature.encode(frame[feature.name])
-        values[np.isinf(values)] = np.nan
+        series = [frame[feature.name] for feature in self.features]
+
+        def fill(start: int) -> None:  # a few rows at a time, which stay in the processor's cache
+            block = values[start : start + _ROWS_AT_ONCE]
+            np.stack([column[start : start + _ROWS_AT_ONCE] for column in columns], axis=1, out=block)
+            block[np.isinf(block)] = np.nan
+
+        with Workers(None if len(frame) > _ROWS_AT_ONCE else 1) as workers:
+            columns = list(
+                workers.map(lambda pair: Feature.encode(*pair), zip(self.features, series, strict=True))
+            )
+            list(workers.map(fill, range(0, len(frame), _ROWS_AT_ONCE)))
         return values

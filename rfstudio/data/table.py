@@ -13,6 +13,9 @@ from rfstudio.data.grid import Grid
 from rfstudio.data.notices import Notice
 from rfstudio.data.options import ImportOptions, Pasted
 from rfstudio.kernels.layout import Array
+from rfstudio.threads import Workers
+
+_VALUES_COUNTED = 1000
 
 
 class Kind(StrEnum):
@@ -27,7 +30,7 @@ class Column:
     name: str
     kind: Kind
     n_missing: int
-    n_distinct: int
+    n_distinct: int  # among many different fractions, only the first thousand are counted
     is_whole: bool  # a number column without fractions
     n_infinite: int = 0
 
@@ -50,7 +53,11 @@ class Table:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return {name: _summarise(name, series) for name, series in self.frame.items()}
+        with Workers(None if len(self.frame) > 50_000 else 1) as workers:
+            return {
+                column.name: column
+                for column in workers.map(lambda item: _summarise(*item), self.frame.items())
+            }
 
 
 def kind_of(series: pd.Series) -> Kind:
@@ -72,6 +79,10 @@ def as_numbers(series: pd.Series) -> Array:
 
 def as_levels(series: pd.Series) -> tuple[Array, tuple[str, ...]]:
     """Any column as codes (-1 for a gap) into the names of the values that occur in it."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        codes, levels = series.array.codes, series.array.categories
+        if levels.dtype == "str" and np.bincount(codes + np.int32(1), minlength=len(levels) + 1)[1:].all():
+            return codes, tuple(levels)
     try:
         codes, values = pd.factorize(series, sort=True)
     except TypeError:  # values of mixed types have no order
@@ -97,8 +108,12 @@ def _summarise(name: str, series: pd.Series) -> Column:
     if kind is not Kind.NUMBER:
         return Column(name, kind, int(series.isna().sum()), series.nunique(), is_whole=False)
     values = as_numbers(series)
-    finite = np.sort(values[np.isfinite(values)])
-    n_distinct = int(np.count_nonzero(finite[1:] != finite[:-1])) + bool(len(finite))
-    n_missing = int(np.isnan(values).sum())
-    is_whole = bool((finite == np.rint(finite)).all())
+    is_finite = np.isfinite(values)
+    finite = values if is_finite.all() else values[is_finite]
+    n_missing = 0 if finite is values else int(np.isnan(values).sum())
+    is_whole = all((part == np.rint(part)).all() for part in (finite[:_VALUES_COUNTED], finite))
+    n_distinct = len(np.unique(finite[:_VALUES_COUNTED]))
+    if len(finite) > _VALUES_COUNTED and (is_whole or n_distinct < _VALUES_COUNTED / 10):
+        ordered = np.sort(finite)
+        n_distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
     return Column(name, kind, n_missing, n_distinct, is_whole, len(values) - n_missing - len(finite))

@@ -8,6 +8,7 @@ from rfstudio import words
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.kernels.layout import Array
+from rfstudio.threads import Workers
 
 _ROWS_SAMPLED = 5_000
 _CELLS_AT_ONCE = 1_000_000
@@ -107,8 +108,9 @@ def _fingerprints(dataset: Dataset) -> Array:
     weights = np.random.default_rng(0).integers(
         2**63, size=dataset.n_features + 1, dtype=np.uint64
     ) * np.uint64(2) + np.uint64(1)
-    step, parts = max(1, _CELLS_AT_ONCE // (20 * dataset.n_features)), []
-    for start in range(0, dataset.n_rows, step):
+    step = max(1, _CELLS_AT_ONCE // (8 * dataset.n_features))
+
+    def digest(start: int) -> Array:
         block = (
             np.column_stack([dataset.values[start : start + step], dataset.target[start : start + step]])
             + 0.0
@@ -117,5 +119,7 @@ def _fingerprints(dataset: Dataset) -> Array:
         bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits
         bits *= weights
         bits ^= bits >> np.uint64(29)
-        parts.append(bits @ weights)
-    return np.concatenate(parts)
+        return bits @ weights
+
+    with Workers(None) as workers:
+        return np.concatenate(list(workers.map(digest, range(0, dataset.n_rows, step))))

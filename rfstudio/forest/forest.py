@@ -7,11 +7,11 @@ from typing import Final
 import numpy as np
 
 from rfstudio.data.schema import Schema
-from rfstudio.forest.threads import Workers
 from rfstudio.forest.votes import Votes, empty_tally
 from rfstudio.kernels.layout import Array, Membership, Trees
 from rfstudio.kernels.routing import allocate_walkers, find_leaves
 from rfstudio.kernels.voting import Tally, add_votes
+from rfstudio.threads import Workers
 
 _ROWS_PER_TASK = 4096
 _PLAIN: Final = ("C_CONTIGUOUS", "WRITEABLE", "ALIGNED")

@@ -3,10 +3,10 @@
 import numpy as np
 
 from rfstudio.forest.fit import Fit
-from rfstudio.forest.threads import Workers
 from rfstudio.kernels.layout import Array
 from rfstudio.kernels.proximity import LeafLists, add_leaf_sums
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 
 # The shares of work depend on the forest alone, so sums come out the same on any number of threads.
 _ENTRIES_PER_SHARE = 1_000_000

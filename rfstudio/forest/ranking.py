@@ -3,9 +3,9 @@
 import numpy as np
 
 from rfstudio.data.dataset import Dataset
-from rfstudio.forest.threads import Workers
 from rfstudio.kernels.layout import Array, Columns
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 
 _CELLS_PER_BLOCK = 1 << 16
 _RANK_TYPES = (np.uint8, np.uint16, np.uint32)

@@ -13,10 +13,10 @@ from rfstudio.forest.grove import Grove, first_trees, grow_grove
 from rfstudio.forest.oob import OobCounter
 from rfstudio.forest.ranking import rank_columns
 from rfstudio.forest.settings import Settings
-from rfstudio.forest.threads import Workers
 from rfstudio.kernels.layout import Columns, Rules
 from rfstudio.kernels.scratch import allocate_scratch
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 
 _CELLS_PER_GROVE = 1_000_000  # rows x features per node: some 20 ms of work
 _MAX_TREES_PER_GROVE = 32

@@ -68,9 +68,7 @@ class AppState(QObject):
         """What is open stays as it is unless the new table can be read."""
 
         def read(progress: Progress) -> Iterator[Study]:
-            table = open_table(source, options, progress)
-            progress.begin("Checking the columns")
-            yield planned(Study(table))
+            yield Study(_summarised(open_table(source, options, progress)))
 
         self._options_asked = None
         self.reading.start(read, self._begin)
@@ -81,9 +79,7 @@ class AppState(QObject):
             return
 
         def read(progress: Progress) -> Iterator[Table]:
-            table = reopen_table(origin, options, progress)
-            _ = table.columns  # summarised here, off the window's thread
-            yield table
+            yield _summarised(reopen_table(origin, options, progress))
 
         self._options_asked = options
         self.reading.start(read, self._replace_table)
@@ -229,3 +225,9 @@ class AppState(QObject):
             self.changed.emit()
         else:
             self.failed.emit(error)
+
+
+def _summarised(table: Table) -> Table:
+    """With its cached summary made, here on a worker, before the window asks for it."""
+    _ = table.columns
+    return table

@@ -68,6 +68,6 @@ class Workspace(QWidget):
         state = self._state
         self._commands.train.setEnabled(state.can_train)
         self._commands.stop.setEnabled(state.is_working or state.reading.progress is not None)
-        if state.study and state.study.plan:
+        if state.study and (state.study.plan or state.study.table.name != self.table_name.text()):
             self.table_name.setText(state.study.table.name)
             self.account.setText(account(state.study))

@@ -35,7 +35,7 @@ def cases_frame(table: Table, fit: Fit, n_threads: int | None = None) -> pd.Data
     """Every row of the table. Those without a target were never drawn, so all trees vote on them."""
     dataset = fit.dataset
     frame = _cases(fit, dataset.rows, dataset.target, fit.oob)
-    unlabelled = np.setdiff1d(np.arange(len(table.frame)), dataset.rows, assume_unique=True)
+    unlabelled = dataset.other_rows(len(table.frame))
     if len(unlabelled):
         votes = fit.forest.predict(dataset.schema.encode(table.frame.iloc[unlabelled]), n_threads)
         frame = pd.concat([frame, _cases(fit, unlabelled, np.full(len(unlabelled), np.nan), votes)])

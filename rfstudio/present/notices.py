@@ -10,6 +10,7 @@ from rfstudio.data.notices import Change, Notice, Offer
 if TYPE_CHECKING:  # so that inspecting a table need not load the engine
     from rfstudio.study.study import Study
 
+_FIRST = ("stopped", "sheets")  # they say what all the rest is about
 _SAY_NOTHING_PARTICULAR = ("constant", "identifier", "text", "overflow")
 _MAX_LINES_ALIKE = 3  # up to here, each keeps its own example and its own offer
 
@@ -41,7 +42,7 @@ def condense(notices: Iterable[Notice]) -> list[Notice]:
     for position, notice in enumerate(notices):
         alike.setdefault(notice.plural or position, []).append(notice)
     lines = [line for group in alike.values() for line in _merge(group)]
-    return sorted(lines, key=lambda notice: not notice.is_warning)
+    return sorted(lines, key=lambda notice: (notice.code not in _FIRST, not notice.is_warning))
 
 
 def _merge(notices: list[Notice]) -> list[Notice]:

@@ -13,8 +13,8 @@ import sklearn
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from rfstudio.forest.settings import Settings
-from rfstudio.forest.threads import available_cores
 from rfstudio.forest.training import Trainer
+from rfstudio.threads import available_cores
 from tests import tables
 from tests.benchmarks.cases import GENERATED, chosen_cases, make_parser
 

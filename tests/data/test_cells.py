@@ -176,5 +176,11 @@ def test_numbers_can_be_declared_dates_without_the_file(column, tmp_path, number
     assert cells(dated, "x") == [pd.Timestamp("2024-03-25")] * 2
 
 
+def test_numbers_in_a_column_called_date_are_offered_as_dates(read):
+    assert cells(accepting(read("date,y\n45376,a\n45377,b\n"), "dates-as-numbers"), "date")[
+        0
+    ] == pd.Timestamp("2024-03-25")
+
+
 def test_an_accent_is_one_spelling_however_it_is_stored(column):
     assert column("caf\u00e9", "cafe\u0301").columns["x"].n_distinct == 1

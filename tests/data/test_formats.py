@@ -183,7 +183,7 @@ def test_reading_can_be_cancelled_part_way(tmp_path):
             self.furthest = fraction
             self.cancel()
 
-    (tmp_path / "t.csv").write_text("a,b\n" + "1,2\n" * 500_000)
+    (tmp_path / "t.csv").write_text("a,b\n" + "1,2\n" * 2_000_000)
     with pytest.raises(Cancelled):
         open_table(tmp_path / "t.csv", progress=(progress := Impatient()))
     assert progress.furthest < 0.5

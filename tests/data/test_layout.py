@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from rfstudio.data.formats import body
 from rfstudio.data.options import Pasted
 from rfstudio.data.reading import open_table
 from tests.data.looking import accepting, cells, codes, notice
@@ -84,11 +85,10 @@ def test_r_s_row_names_get_a_name(read, names):
     assert table.frame.iloc[1].to_dict() == {"row name": "Saab", "x": 2.5, "y": "b"}
 
 
-@pytest.mark.parametrize("n_rows", [20, 400_000])
+@pytest.mark.parametrize("n_rows", [20, 600_000])
 def test_long_and_short_rows_are_named_wherever_they_stand(read, n_rows):
     lines = ["1,2,3"] * n_rows
-    # pandas reads in blocks of a power of two rows, and does not check the length of each one's first.
-    long_row = min(2**17, n_rows - 3)
+    long_row = min(body.BLOCK_BYTES // 6 + 1, n_rows - 3)  # the first of a block, which pandas does not check
     lines[long_row], lines[-1] = "1,2,3,4,5", "1,2"
     table = read("a,b,c\n" + "\n".join(lines))
     assert table.frame.iloc[long_row].tolist() == [1, 2, 3, 4, 5]
@@ -104,3 +104,18 @@ def test_a_stray_quotation_mark_is_named(read):
 def test_pasted_cells_read_like_a_file():
     table = open_table(Pasted("prix\tville\r\n1,5\tNîmes\r\n2,25\tLyon\r\n"))
     assert table.frame.to_dict("list") == {"prix": [1.5, 2.25], "ville": ["Nîmes", "Lyon"]}
+
+
+@pytest.mark.parametrize("odd", ["x", '5" nail'])
+def test_blocks_of_any_size_give_the_same_table(read, monkeypatch, odd):
+    text = (
+        f"a,b,c\n0,{odd},1\n"
+        + "".join(f'{i}.5,"line {i % 3}\r\nand, more",{i}\r\n' for i in range(40))
+        + "1,y,007"
+    )
+    whole = read(text).frame
+    assert whole.iloc[[1, -1], 1:].to_numpy().tolist() == [["line 0\nand, more", "0"], ["y", "007"]]
+    monkeypatch.setattr(body, "_BLOCK_BYTES_PER_COLUMN", 0)
+    for size in (1, 7, 50):
+        monkeypatch.setattr(body, "BLOCK_BYTES", size)
+        pd.testing.assert_frame_equal(read(text).frame, whole)

@@ -3,8 +3,8 @@ import pytest
 
 from rfstudio.forest import proximity
 from rfstudio.forest.proximity import Proximity
-from rfstudio.forest.threads import Workers
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 from tests import naive, tables
 
 both_kinds = pytest.mark.parametrize("out_of_bag", [False, True], ids=["all trees", "out of bag"])

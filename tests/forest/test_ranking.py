@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from rfstudio.forest.ranking import rank_columns
-from rfstudio.forest.threads import Workers
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 from tests import tables
 
 

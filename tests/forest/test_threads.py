@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from rfstudio.forest.threads import Workers
+from rfstudio.threads import Workers
 
 
 def test_results_come_in_order_even_if_they_finish_out_of_order():

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from rfstudio.forest import grove
 from rfstudio.forest.ranking import rank_columns
-from rfstudio.forest.threads import Workers
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 from tests import naive, tables
 
 every_task = pytest.mark.parametrize("n_classes", tables.TASKS.values(), ids=tables.TASKS)

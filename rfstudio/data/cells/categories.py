@@ -78,7 +78,9 @@ def _merge_spellings(cells: Cells, context: Context) -> Cells:
         return cells
     count = dict(zip(cells.texts, cells.counts.tolist(), strict=True))
     alike: dict[str, list[str]] = defaultdict(list)
-    for text in sorted(cells.texts, key=lambda text: -count[text]):
+    for text in sorted(
+        cells.texts, key=lambda text: (-count[text], not text.isascii(), len(text), text.isupper())
+    ):
         alike[" ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")].append(text)
     groups = [group for group in alike.values() if len(group) > 1]
     if not groups:

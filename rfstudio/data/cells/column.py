@@ -1,5 +1,6 @@
 """Gives one raw column its kind and its values."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from rfstudio.data.table import as_levels, as_numbers
 from rfstudio.kernels.layout import Array
 
 _LARGEST_EXACT_WHOLE = 2**53
+_DATE_NAME = re.compile(r"date|datum|fecha", re.I)
+_NUMBERS_THAT_ARE_DATES = ((10_000, 80_000), (18_000_101, 22_001_231))  # a spreadsheet's days, and yyyymmdd
 
 
 def read_values(raw: RawColumn, context: Context) -> Array | None:
@@ -32,6 +35,8 @@ def read_values(raw: RawColumn, context: Context) -> Array | None:
     if values.dtype.kind in "Mm":
         return as_numbers(pd.Series(values)) if Reading.NUMBER in kind else values
     values = _blank_sentinels(values, context)
+    if not kind and _DATE_NAME.search(context.name):
+        _offer_dates(values, context)
     return _as_dates(values, context) if Reading.DATE in kind else _whole_if_possible(values)
 
 
@@ -89,6 +94,14 @@ def _blank_sentinels(values: Array, context: Context) -> Array:
             Notice("sentinel", f"{text} {advice}", context.name, (offer,), True, f"have {mark}. {advice}")
         )
     return values
+
+
+def _offer_dates(numbers: Array, context: Context) -> None:
+    lowest, highest = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if any(low <= lowest and highest <= high for low, high in _NUMBERS_THAT_ARE_DATES):
+        row = int(np.isfinite(numbers).argmax())
+        text = f"is read as numbers, but may hold dates ({words.exact(numbers[row])} in row {row + 1:,})."
+        context.remark("dates-as-numbers", text, Reading.DATE, "are read as numbers, but may hold dates.")
 
 
 def _as_dates(numbers: Array, context: Context) -> Array:

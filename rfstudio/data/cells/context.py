@@ -46,7 +46,10 @@ class Context:
 
 def probe(cells: Cells, read: Callable[[str], object]) -> float:
     """Roughly the share of rows that `read` understands, without parsing a million names."""
-    rows = cells.codes[cells.codes >= 0]
-    codes, counts = np.unique(rows[:: max(1, len(rows) // _TEXTS_PROBED)], return_counts=True)
+    rows = cells.codes[:: max(1, len(cells.codes) // _TEXTS_PROBED)]
+    if 2 * np.count_nonzero(rows < 0) > len(rows):  # mostly blank, so look among the filled cells
+        rows = cells.codes[cells.codes >= 0]
+        rows = rows[:: max(1, len(rows) // _TEXTS_PROBED)]
+    codes, counts = np.unique(rows[rows >= 0], return_counts=True)
     understood = [read(cells.texts[code]) is not None for code in codes]
     return float(counts[understood].sum() / counts.sum()) if len(codes) else 0.0

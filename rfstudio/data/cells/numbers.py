@@ -13,7 +13,7 @@ from rfstudio.data.options import Reading
 from rfstudio.kernels.layout import Array
 
 # A leading zero, or more digits than a float keeps.
-CODE = re.compile(r"0[0-9]+|[0-9]{17,}")
+_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 
 _MAX_STRAY_SHARE = 0.1
 _MIN_VALUES_OF_A_MEASUREMENT = 12
@@ -79,7 +79,7 @@ def _mostly_numbers(cells: Cells, is_stray: Array, context: Context) -> bool:
 
 
 def _are_codes(cells: Cells, context: Context) -> bool:
-    is_code = np.array([bool(CODE.fullmatch(text)) for text in cells.texts], bool)
+    is_code = np.array([bool(_CODE.fullmatch(text)) for text in cells.texts], bool)
     if not is_code.any() or not all(text.isdigit() for text in cells.texts):
         return False
     text = f"holds codes such as {cells.example(is_code)}, which are kept as written."
@@ -123,7 +123,7 @@ def _settle_ambiguity(cells: Cells, is_ambiguous: Array, context: Context) -> st
     assert spelled and spelled.with_point is not None and spelled.with_comma is not None
     mark = "," if abs(spelled.with_comma) < abs(spelled.with_point) else "."
     decimal = found.decimal or (mark if found.separator == ";" else ".")
-    is_settled = found.decimal is not None or (mark == "." and found.separator in (",", None))
+    is_settled = found.decimal is not None or (mark == "." and found.separator == ",")
     if decimal != mark or not is_settled:
         meant, other = (spelled.with_comma, spelled.with_point) if decimal == "," else spelled[:2]
         role = "a decimal mark" if decimal == mark else "a thousands mark"

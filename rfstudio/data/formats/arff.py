@@ -4,6 +4,7 @@ import re
 
 from rfstudio.data.grid import Cells, Grid
 from rfstudio.data.limits import Unreadable, check_shape
+from rfstudio.data.options import ImportOptions
 from rfstudio.progress import Progress
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -41,9 +42,8 @@ def read_arff(data: bytes, progress: Progress) -> Grid:
         if len(rows[-1]) != len(names):
             raise Unreadable(f"row {len(rows):,} has {len(rows[-1]):,} values for {len(names):,} attributes")
     columns = zip(*rows, strict=True) if rows else [()] * len(names)
-    return Grid(
-        names, [Cells.of(cells, kind.startswith("{")) for cells, kind in zip(columns, kinds, strict=True)]
-    )
+    read = [Cells.of(cells, kind.startswith("{")) for cells, kind in zip(columns, kinds, strict=True)]
+    return Grid(names, list(read), ImportOptions(decimal="."))
 
 
 def _split(line: str) -> list[str | None]:

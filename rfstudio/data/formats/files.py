@@ -1,5 +1,6 @@
 """Tells what a file is from its content, since its name often lies, and hands it to the right reader."""
 
+import codecs
 import gzip
 import math
 import re
@@ -9,10 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import charset_normalizer
+import numpy as np
 
 from rfstudio import words
 from rfstudio.data import limits
 from rfstudio.data.formats.arff import is_arff, read_arff
+from rfstudio.data.formats.body import end_of_a_row
 from rfstudio.data.formats.delimited import read_delimited
 from rfstudio.data.formats.typed import grid_from_frame, grid_from_sheet
 from rfstudio.data.formats.unpacking import LOCKED, unpack
@@ -50,7 +53,7 @@ _MARKUP = {
     re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'): "JSON",
 }
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among all its code pages, the library misreads French
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -75,74 +78,70 @@ def read_file(path: Path, options: ImportOptions, progress: Progress, most_bytes
     if kind:
         return grid_from_frame(*unpack(kind, path, None, progress))
 
-    text, encoding = _decode(
+    data, encoding = _as_utf8(
         _gunzip(path, size, progress) if start.startswith(_GZIP) else path.read_bytes(), options.encoding
     )
-    cut = _end_of_a_row(text, most_bytes) if most_bytes else 0
-    text = text[:cut] if cut else text
-    notices = (_western_notice(text),) if encoding == "cp1252" and not options.encoding else ()
-    data = as_plain_utf8(text)
-    del text  # it may be gigabytes
-    grid = read_text(data, options, progress)
+    notices = (_western_notice(data),) if encoding == "cp1252" and not options.encoding else ()
+    data = _cleaned(data)
+    end = end_of_a_row(data, 0, most_bytes) if most_bytes else len(data)
+    grid = _read_text(data[:end], options, progress)
     return replace(
-        grid, found=replace(grid.found, encoding=encoding), is_partial=cut > 0, notices=grid.notices + notices
+        grid,
+        found=replace(grid.found, encoding=encoding),
+        is_partial=end < len(data),
+        notices=grid.notices + notices,
     )
 
 
-def read_text(data: bytes, options: ImportOptions, progress: Progress) -> Grid:
+def read_pasted(text: str, options: ImportOptions, progress: Progress) -> Grid:
+    return _read_text(_cleaned(text.encode(errors="replace")), options, progress)
+
+
+def _read_text(data: bytes, options: ImportOptions, progress: Progress) -> Grid:
     return read_arff(data, progress) if is_arff(data) else read_delimited(data, options, progress)
 
 
-def as_plain_utf8(text: str) -> bytes:
-    """With one kind of line end, and without the padding that fixed-width exports leave."""
-    start = text[:4000]
+def _cleaned(data: bytes) -> bytes:
+    """Without lone carriage returns, which pandas stumbles on, or the padding of fixed-width exports."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    start = data[:4000].decode(errors="ignore")
     if len(_CONTROL.findall(start)) > 1 + len(start) / 20:
         raise Unreadable("it is not text, nor any kind of table that RF Studio knows")
     if thing := next((thing for pattern, thing in _MARKUP.items() if pattern.match(start)), None):
         raise Unreadable(f"it is {thing}. Open it in a spreadsheet and save it as xlsx or CSV")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace("\0", "").removeprefix("\ufeff")
-    if not text or text.isspace():
+    if b"\0" in data:
+        data = data.replace(b"\0", b"")
+    if b"\r" in data and _LONE_RETURN.search(data):
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not data or data.isspace():
         raise Unreadable("it is empty")
-    return text.encode(errors="replace")
+    return data
 
 
-def _end_of_a_row(text: str, start: int) -> int:
-    """The first line end after `start` that is outside quotation marks; 0 if there is none nearby."""
-    end = text.find("\n", start)
-    for _ in range(100):
-        if end < 0 or text.count('"', 0, end) % 2 == 0:
-            return end + 1
-        end = text.find("\n", end + 1)
-    return 0
-
-
-def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The same text in UTF-8, which is what pandas parses, and the encoding that it was in."""
     if encoding:
         try:
-            return data.decode(encoding), encoding
+            return data.decode(encoding).encode(errors="replace"), encoding
         except LookupError as error:
             raise Unreadable(f"there is no encoding called {words.quoted(encoding)}") from error
         except UnicodeError as error:
             raise Unreadable(f"it is not in the encoding {words.quoted(encoding)}") from error
+    if data.isascii():  # nothing to decode, and decoding would take as long as parsing
+        return data, "utf_8"
     # The library judges by how much like prose the result is, which a table is not: take the first that fits.
     matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
     if not matches:
         raise Misread("it is not text in UTF-8, UTF-16 or Windows-1252. If it is text, choose its encoding")
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
-    return str(match), match.encoding
+    return data if match.encoding == "utf_8" else str(match).encode(errors="replace"), match.encoding
 
 
-def _western_notice(text: str) -> Notice:
-    """Any bytes pass for Windows-1252, so only the user can see whether that was right."""
-    letter = _NOT_ASCII.search(text)
-    place = letter.start() if letter else 0
-    word = (
-        re.search(r"[^\s,;\"]*$", text[max(0, place - 12) : place]),
-        re.match(r"[^\s,;\"]*", text[place : place + 12]),
-    )
-    example = words.quoted("".join(part[0] for part in word if part))
+def _western_notice(data: bytes) -> Notice:
+    """Almost any bytes pass for Windows-1252, so only the user can see whether that was right."""
+    place = int((np.frombuffer(data, np.uint8) > 127).argmax())
+    nearby = re.split(r'[\s,;|"]', data[max(0, place - 12) : place + 24].decode(errors="ignore"))
+    example = words.quoted(next((word for word in nearby if not word.isascii()), "an accent"))
     return Notice(
         "encoding",
         f"The text is read as Western European. If {example} looks wrong, choose another encoding.",

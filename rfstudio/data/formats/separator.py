@@ -19,7 +19,7 @@ csv.field_size_limit(2**31 - 1)
 def split_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[list[str], int]]:
     """Each row, and how many lines have been read by its end: a quoted cell may span several."""
     if separator == " ":
-        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
+        lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     return ((row, reader.line_num) for row in reader)
 

@@ -84,8 +84,14 @@ class FeatureList(QWidget):
         heading = row(self.heading, None, self.all, self.none, spacing=0)
         self.setLayout(column(heading, self.search, (self.list, 1), spacing=5))
         self.search.textChanged.connect(self._list_features)
-        state.opened.connect(self.search.clear)
+        state.opened.connect(self._reset)
         state.changed.connect(self._refresh)
+
+    def _reset(self) -> None:
+        self._plan = None
+        self.search.clear()
+        self.heading.setText("Features")
+        self.ticks.show_names([], {})
 
     def _refresh(self) -> None:
         study = self._state.study

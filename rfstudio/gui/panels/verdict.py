@@ -34,6 +34,7 @@ class VerdictPanel(QWidget):
 
     def _reset(self) -> None:
         self.notices.is_expanded = False
+        self.notices.show_notices([])
         self._say_working()
 
     def _refresh(self) -> None:

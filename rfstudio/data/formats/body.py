@@ -1,0 +1,257 @@
+"""Parses the data rows of delimited text, a block at a time on every core.
+
+pandas' fast parser takes the columns of plain numbers. Every other column stays text.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rfstudio.data.formats.separator import split_lines
+from rfstudio.data.grid import Cells, RawColumn, is_filled
+from rfstudio.data.limits import Unreadable, check_shape
+from rfstudio.data.options import ImportOptions
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+from rfstudio.threads import Workers
+
+BLOCK_BYTES = 3_000_000
+_BLOCK_BYTES_PER_COLUMN = 4_000  # pandas spends time on each column of each block, however short
+_HEAD_BYTES = 50_000
+_LINES_SEARCHED = 200
+_SCAN_BYTES = 1 << 19
+_LONGEST_CODE = 24
+
+
+class _RowTooLong(Exception):
+    pass
+
+
+class _OpenQuote(Exception):
+    """With the number of the row, within its block."""
+
+
+class _Block(NamedTuple):
+    start: int
+    end: int
+    n_lines: int
+
+
+class Body:
+    def __init__(self, data: bytes, start: int, found: ImportOptions, progress: Progress) -> None:
+        self._data, self._start, self._found, self._progress = data, start, found, progress
+        self._separator = found.separator or ","
+        self._told_as_text: set[int] = set()
+        self._lengths: Array | None = None
+
+    def read(self, width: int) -> list[RawColumn]:
+        """At least `width` columns."""
+        with Workers(None) as workers:
+            blocks = list(
+                workers.map(self._count_lines, self._cut(max(BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width)))
+            )
+            n_lines = sum(block.n_lines for block in blocks)
+            while True:
+                check_shape(n_lines, width)
+                try:
+                    return self._read_blocks(blocks, width, workers)
+                except _RowTooLong:
+                    if (longest := int(self._row_lengths().max())) <= width:
+                        raise Unreadable("its quotation marks do not pair up") from None
+                    width = longest
+                except _OpenQuote as error:
+                    if len(blocks) == 1:
+                        raise Unreadable(
+                            f"a quotation mark in row {error} is never closed. Is the file cut off?"
+                        ) from None
+                    blocks = [_Block(self._start, len(self._data), n_lines)]  # a cut fell in a cell
+
+    def short_rows(self, columns: list[RawColumn], width: int) -> Array | None:
+        """Marks the rows with fewer than `width` cells. pandas pads them, so only counting shows them."""
+        while width > 1 and not is_filled(columns[width - 1]).any():
+            width -= 1
+        may_be_short = ~is_filled(columns[width - 1])
+        if not may_be_short.any():
+            return None
+        if self._separator != " ":
+            texts = (column for column in columns if isinstance(column, Cells))
+            n_inside = sum(
+                int(np.dot([text.count(self._separator) for text in c.texts], c.counts)) for c in texts
+            )
+            n_separators = self._data.count(self._separator.encode(), self._start) - n_inside
+            if n_separators == len(may_be_short) * (len(columns) - 1):
+                return None
+        return self._row_lengths() < width if len(self._row_lengths()) == len(may_be_short) else None
+
+    def _cut(self, size: int) -> Iterator[tuple[int, int]]:
+        data, start = self._data, self._start
+        while start < len(data):
+            end = end_of_a_row(data, start, start + size)
+            yield start, end
+            start = end
+
+    def _count_lines(self, span: tuple[int, int]) -> _Block:
+        self._progress.check()
+        letters = np.frombuffer(self._data, np.uint8, span[1] - span[0], span[0])
+        return _Block(*span, int(np.count_nonzero(letters == ord("\n"))))
+
+    def _has_codes(self, workers: Workers) -> bool:
+        def scan(start: int) -> bool:
+            self._progress.check()
+            text = (
+                self._data[start - 1 : start + _SCAN_BYTES + _LONGEST_CODE]
+                if start
+                else b"\n" + self._data[: _SCAN_BYTES + _LONGEST_CODE]
+            )
+            return _has_codes(text, self._separator)
+
+        return any(workers.map(scan, range(self._start, len(self._data), _SCAN_BYTES)))
+
+    def _read_blocks(self, blocks: list[_Block], width: int, workers: Workers) -> list[RawColumn]:
+        as_text = self._not_plain(width, workers)
+        while True:
+            parts, late = [], set[int]()
+            for block, part in zip(
+                blocks, workers.map(partial(self._parse, width=width, as_text=as_text), blocks), strict=True
+            ):
+                self._progress.check()
+                self._progress.report(block.end / len(self._data))
+                if late := {index for index, cells in enumerate(part) if cells is None}:
+                    break
+                parts.append(part)
+            if not late:
+                return list(workers.map(_join, zip(*parts, strict=True)))
+            as_text = as_text | late  # words have turned up among numbers
+
+    def _not_plain(self, width: int, workers: Workers) -> set[int]:
+        """From the first rows: the columns that need a closer look than the fast parser gives."""
+        head = _Block(self._start, end_of_a_row(self._data, self._start, self._start + _HEAD_BYTES), 0)
+        try:
+            columns = self._parse(head, width, set())
+        except _OpenQuote:
+            return set(range(width))
+        numbers = {index: cells for index, cells in enumerate(columns) if isinstance(cells, np.ndarray)}
+        plain = {index for index, cells in numbers.items() if _has_fractions(cells)}
+        whole = set(numbers) - plain
+        if self._found.decimal is None and self._separator != ",":  # 1.234 may be a thousand and more
+            plain = set()
+        if whole and not self._has_codes(workers):
+            plain |= whole
+        return set(range(width)) - plain
+
+    def _parse(self, block: _Block, width: int, as_text: set[int]) -> list[RawColumn | None]:
+        """None for a column that is not in `as_text` but does not hold plain numbers."""
+        # pandas is faster at text that it finds by itself, so it is told only where it has found numbers.
+        columns = self._read_csv(block, width, as_text, told := self._told_as_text)
+        if untold := {index for index in as_text if not _is_text(columns[index])}:
+            self._told_as_text = told = told | untold
+            columns = self._read_csv(block, width, as_text, told)
+        return [
+            _as_cells(cells) if index in as_text else _as_numbers(cells)
+            for index, cells in enumerate(columns)
+        ]
+
+    def _read_csv(self, block: _Block, width: int, as_text: set[int], told: set[int]) -> list[Any]:
+        marks, decimal = ["", *self._found.missing], self._found.decimal or "."
+        try:
+            frame = pd.read_csv(
+                # pandas drops the extra cells of a first row in silence, so it is given an empty one first.
+                io.BytesIO(b'""\n' + memoryview(self._data)[block.start : block.end]),
+                sep=r"\s+" if self._separator == " " else self._separator,
+                header=None,
+                names=range(width),
+                index_col=False,
+                dtype=dict.fromkeys(told, "str"),
+                decimal="\x01" if decimal == self._separator else decimal,  # quoted numbers are left as text
+                na_values={i: [""] if i in as_text else marks for i in range(width)} if as_text else marks,
+                keep_default_na=False,
+                skipinitialspace=self._is_padded(block),
+                skip_blank_lines=False,
+                low_memory=False,
+            )
+        except pd.errors.ParserError as error:
+            unclosed = re.search(r"EOF inside string starting at row (\d+)", str(error))
+            raise (_OpenQuote(f"{int(unclosed[1]):,}") if unclosed else _RowTooLong()) from error
+        return [series.array for _, series in frame.items()]
+
+    def _is_padded(self, block: _Block) -> bool:
+        """Skipping spaces halves pandas' speed. It matters where they are the habit, and before a quote."""
+        data, padding = self._data, f"{self._separator} ".encode()
+        is_habit = self._separator == " " or data.find(padding, self._start, self._start + _HEAD_BYTES) >= 0
+        return is_habit or all(data.find(text, block.start, block.end) >= 0 for text in (b'"', b' "'))
+
+    def _row_lengths(self) -> Array:
+        if self._lengths is None:
+            stream, lengths = io.BytesIO(self._data), []
+            stream.seek(self._start)
+            for row, _ in split_lines(map(bytes.decode, stream), self._separator):
+                self._progress.check()
+                lengths.append(len(row))
+            self._lengths = np.array(lengths)
+        return self._lengths
+
+
+def end_of_a_row(data: bytes, start: int, near: int) -> int:
+    """Just past a line end soon after `near`; if possible, one with paired quotation marks since `start`."""
+    first = end = data.find(b"\n", near) + 1 or len(data)
+    if data.find(b'"', start, end) < 0:
+        return end
+    n_quotes = np.count_nonzero(np.frombuffer(data, np.uint8, end - start, start) == ord('"'))
+    for _ in range(_LINES_SEARCHED):
+        if n_quotes % 2 == 0 or end == len(data):
+            return end
+        start, end = end, data.find(b"\n", end) + 1 or len(data)
+        n_quotes += data.count(b'"', start, end)
+    return first
+
+
+def _has_codes(text: bytes, separator: str) -> bool:
+    """Whether some cell may be like 007, which the fast parser would turn into 7. A false alarm costs time."""
+    letters = np.frombuffer(text + b"\n\n", np.uint8)
+    is_digit = letters - np.uint8(ord("0")) < 10
+    is_edge = np.zeros(256, bool)
+    is_edge[list(f'{separator}\r\n" \t'.encode())] = True
+    may_lead = ~is_digit[:-2] & (letters[:-2] != ord("."))
+    places = np.flatnonzero((letters[1:-1] == ord("0")) & is_digit[2:] & may_lead)
+    places = places[is_edge[letters[places]]] + 2
+    while len(places):
+        if is_edge[letters[places]].any():
+            return True
+        places = places[is_digit[places]] + 1
+    return False
+
+
+def _has_fractions(numbers: Array) -> bool:
+    return numbers.dtype.kind == "f" and bool((np.rint(numbers) != numbers)[~np.isnan(numbers)].any())
+
+
+def _is_text(cells: Any) -> bool:
+    return isinstance(cells.dtype, pd.StringDtype)
+
+
+def _as_cells(cells: Any) -> Cells:
+    codes, texts = cells.factorize()
+    return Cells(codes[1:].astype(np.int32), texts.tolist())
+
+
+def _as_numbers(cells: Any) -> Array | None:
+    if cells.dtype.kind != "f":
+        return None
+    numbers = np.asarray(cells)[1:]
+    # Whole numbers this large lose digits as floats, and are usually codes.
+    largest = max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0))
+    return None if 2**53 <= largest < np.inf else numbers
+
+
+def _join(parts: tuple[RawColumn, ...]) -> RawColumn:
+    texts = [part for part in parts if isinstance(part, Cells)]
+    return (
+        Cells.joined(texts)
+        if texts
+        else np.concatenate([part for part in parts if not isinstance(part, Cells)])
+    )

@@ -27,8 +27,10 @@ def histogram(table: Table, name: str) -> Array:
     series, column = table.frame[name], table.columns[name]
     if len(series) > _ROWS_COUNTED:
         series = series.iloc[np.random.default_rng(0).integers(len(series), size=_ROWS_COUNTED)]
-    if column.kind in (Kind.CATEGORY, Kind.TEXT):
-        codes = as_levels(series)[0] if column.kind is Kind.CATEGORY else series.factorize()[0]
+    if column.kind is Kind.TEXT:
+        return np.zeros(0)
+    if column.kind is Kind.CATEGORY:
+        codes, _ = as_levels(series)
         counts = np.sort(np.bincount(codes[codes >= 0]))[::-1][:_MOST_BARS]
     else:
         values = as_numbers(series)

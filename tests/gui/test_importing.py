@@ -170,3 +170,12 @@ def test_stop_ends_a_reading_and_keeps_the_open_table(app, doubtful, monkeypatch
     app.click("Stop")
     app.wait(ended.is_set)
     assert app.study.table.name == "iris.csv"
+
+
+def test_a_sorted_table_can_be_replaced_by_another(app, doubtful):
+    app.example("Penguins")
+    rows = app.page("Data").rows
+    app.qtbot.mouseClick(rows.horizontalHeader().viewport(), LEFT, pos=QPoint(20, 5))
+    app.open(doubtful)
+    app.page("Data").grab()
+    assert [rows.model().text(row, 0) for row in (0, 1)] == ["1100", "2101"]

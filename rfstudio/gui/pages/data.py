@@ -36,7 +36,7 @@ class DataPage(Page):
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         splitter.addWidget(_card(row((self.hint, 1), *self._buttons, spacing=6), self.columns))
         splitter.addWidget(_card(row(self.row_count), self.rows))
-        splitter.setSizes([480, 520])
+        splitter.setSizes([450, 550])
         splitter.setStretchFactor(1, 1)
         self.setLayout(column(splitter))
         self.columns.selectionModel().selectionChanged.connect(self._follow_selection)
@@ -84,7 +84,7 @@ class DataPage(Page):
         target.setEnabled(len(names) == 1)
 
     def _cell_clicked(self, index: QModelIndex) -> None:
-        self.rows.scrollTo(self.rows.rows.index(max(0, self.rows.rowAt(0)), index.row()))
+        self.rows.horizontalScrollBar().setValue(self.rows.horizontalHeader().sectionPosition(index.row()))
         if index.column() in (KIND, ROLE) and len(self.columns.selected_names) == 1:
             self._pop_up(
                 self.kinds if index.column() == KIND else self.roles,

@@ -48,6 +48,8 @@ class _Ticks(QAbstractListModel):
     def data(
         self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
+        if not index.isValid():
+            return None
         name = self.names[index.row()]
         reason = self._left_out.get(name)
         if role == Qt.ItemDataRole.DisplayRole:

@@ -56,6 +56,8 @@ class ColumnsModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.TextAlignmentRole:
             return _alignment(section)
+        if not 0 <= section < len(_HEADINGS):
+            return None
         return (
             _HEADINGS[section]
             if role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
@@ -63,7 +65,8 @@ class ColumnsModel(QAbstractTableModel):
         )
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        assert self.table and self.roles
+        if not (index.isValid() and self.table and self.roles):
+            return None
         name, place = self.names[index.row()], index.column()
         reason, is_target = self.roles.left_out.get(name), name == self.roles.target
         if role == _Role.DisplayRole:
@@ -84,7 +87,7 @@ class ColumnsModel(QAbstractTableModel):
         if role == _Role.ForegroundRole and (
             reason or (place == MISSING and not self.table.columns[name].n_missing)
         ):
-            return QColor(theme.current().faint)
+            return QColor(theme.current().muted if reason else theme.current().faint)
         if role == _Role.FontRole and is_target and place in (NAME, ROLE):
             bold = QFont()
             bold.setBold(True)

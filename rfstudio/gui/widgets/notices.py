@@ -42,12 +42,14 @@ class NoticeList(QScrollArea):
     def _rebuild(self) -> None:
         n_more = len(self.notices) - _SHOWN_AT_FIRST
         shown = self.notices[: _MOST_SHOWN if self.is_expanded else _SHOWN_AT_FIRST]
-        lines = [row((self._line(notice), 1)) for notice in shown]
+        parts = row((column(*map(self._line, shown), spacing=3), 1))
         if n_more > 0:
             text = "Fewer" if self.is_expanded else f"{n_more:,} more"
-            lines[_SHOWN_AT_FIRST - 1].addWidget(button(text, self._toggle, "link", "Show or hide notices"))
+            parts.addLayout(
+                column(2, button(text, self._toggle, "link", "Show or hide notices"), None, spacing=0)
+            )
         content = styled(QWidget(), "plain")
-        content.setLayout(column(*lines, spacing=3))
+        content.setLayout(parts)
         if previous := self.takeWidget():
             previous.deleteLater()  # one of its buttons may be the caller
         self.setWidget(content)

@@ -53,19 +53,37 @@ class FrameModel(QAbstractTableModel):
         show = self._formats.get(self._names[column])
         return show(value) if show and not pd.isna(value) else cell_text(value)
 
+    def short_text(self, row: int, column: int) -> str:
+        """A computed number has 17 digits, of which the tooltip and a copy give the rest."""
+        text, value = self.text(row, column), self._column(column)[0][self.order[row]]
+        if (
+            len(text) > 12
+            and isinstance(value, float)
+            and not value.is_integer()
+            and self._names[column] not in self._formats
+        ):
+            return f"{value:.8g}"
+        return words.shorten(text, 200)
+
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if not index.isValid():
+            return None
         if role == _DISPLAY:
-            return words.shorten(self.text(index.row(), index.column()), 200)
+            return self.short_text(index.row(), index.column())
         if role == _BACKGROUND and not self.text(index.row(), index.column()):
             return QColor(theme.current().warning)
         if role == _ALIGNMENT:
             return _RIGHT if self._column(index.column())[1] else _LEFT
-        if role == _TOOLTIP and len(text := self.text(index.row(), index.column())) > 15:
+        if role == _TOOLTIP and len(text := self.text(index.row(), index.column())) > 12:
             return as_html(words.shorten(text, 1000), wrap=True)
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Vertical:
+        is_row = orientation == Qt.Orientation.Vertical
+        # While models change, Qt asks about sections that are gone, and an exception here would crash it.
+        if not 0 <= section < (self.rowCount() if is_row else self.columnCount()):
+            return None
+        if is_row:
             return (
                 str(self.order[section] + 1) if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
             )
@@ -120,6 +138,8 @@ class FrameView(QTableView):
         """A long table is sorted in `lane`."""
         super().__init__()
         self._lane = lane
+        if lane:
+            lane.busy_changed.connect(self._show_whether_busy)
         self.rows = FrameModel(pd.DataFrame(), {})
         self._numbered = numbered
         self.setAccessibleName(name)
@@ -186,13 +206,23 @@ class FrameView(QTableView):
         else:
             model.reorder(*work(Progress()))
 
+    def _show_whether_busy(self) -> None:
+        self.setCursor(
+            Qt.CursorShape.BusyCursor if self._lane and self._lane.progress else Qt.CursorShape.ArrowCursor
+        )
+
     def _size_columns(self) -> None:
         """From a few rows; Qt's own measuring asks Python for every role of a thousand."""
         measure, rows = self.fontMetrics().horizontalAdvance, range(min(_ROWS_MEASURED, self.rows.rowCount()))
         widths = [
             min(
                 240,
-                max([measure(name) + 28, *(measure(self.rows.text(row, column)[:60]) + 22 for row in rows)]),
+                max(
+                    [
+                        measure(name) + 28,
+                        *(measure(self.rows.short_text(row, column)[:60]) + 22 for row in rows),
+                    ]
+                ),
             )
             for column, name in enumerate(self.rows.frame.columns[:_COLUMNS_MEASURED])
         ]

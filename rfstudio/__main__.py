@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from rfstudio.cli import parser
 from rfstudio.errors import OUT_OF_MEMORY, InputError
@@ -18,9 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if arguments.command:
             return parser.run(arguments)
-        from rfstudio.gui.app import run_window
-
-        return run_window(arguments.file)
+        return _run_window(arguments.file)
     except InputError as error:
         print(f"rfstudio: {error}", file=sys.stderr)
         return 2
@@ -29,6 +28,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _run_window(path: Path | None) -> int:
+    try:
+        from rfstudio.gui.app import run_window
+    except ImportError as error:
+        from rfstudio.system import explain_missing_library
+
+        if explanation := explain_missing_library(error):
+            raise InputError(explanation) from error
+        raise
+    return run_window(path)
 
 
 if __name__ == "__main__":

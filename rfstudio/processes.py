@@ -16,13 +16,19 @@ class ChildFailed(Exception):
 
 def run_child(arguments: list[str], progress: Progress, seconds: float) -> bytes:
     """What `rfstudio ARGUMENTS` writes to standard output. Cancelling kills it."""
-    # -P keeps the working directory, where a user may have a csv.py of their own, off the import path.
-    command = [sys.executable, "-P", "-m", "rfstudio", *arguments]
-    search_path = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(search_path)}
+    command, environment = _program()
+    # Without this, Windows opens a console for the child of a window.
+    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     deadline, quiet = time.monotonic() + seconds, subprocess.DEVNULL
     with tempfile.TemporaryFile() as output:
-        with subprocess.Popen(command, stdin=quiet, stdout=output, stderr=quiet, env=environment) as child:
+        with subprocess.Popen(
+            [*command, *arguments],
+            creationflags=flags,
+            stdin=quiet,
+            stdout=output,
+            stderr=quiet,
+            env=environment,
+        ) as child:
             try:
                 while child.poll() is None:
                     progress.check()
@@ -35,3 +41,14 @@ def run_child(arguments: list[str], progress: Progress, seconds: float) -> bytes
             raise ChildFailed("it is damaged, or needs far more memory than its size suggests")
         output.seek(0)
         return output.read()
+
+
+def _program() -> tuple[list[str], dict[str, str]]:
+    if getattr(sys, "frozen", False):  # on Windows, the twin of the window's program that has standard output
+        program = Path(sys.executable)
+        return [str(program.with_name("rfstudio.exe") if sys.platform == "win32" else program)], dict(
+            os.environ
+        )
+    search_path = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    # -P keeps the working directory, where a user may have a csv.py of their own, off the import path.
+    return [sys.executable, "-P", "-m", "rfstudio"], os.environ | {"PYTHONPATH": os.pathsep.join(search_path)}

@@ -49,6 +49,9 @@ class Actions(QObject):
             action.setCheckable(True)
             action.setChecked(name == preferences.appearance)
             action.triggered.connect(partial(self._set_appearance, name))
+        self.about = bar.addMenu("&Help").addAction("&About RF Studio")
+        self.about.setMenuRole(QAction.MenuRole.AboutRole)
+        self.about.triggered.connect(partial(_show_about, window))
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_appearance)
         self._apply_appearance()
 
@@ -71,6 +74,12 @@ class Actions(QObject):
         system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
         is_dark = name == "Dark" or (name != "Light" and system_is_dark)
         theme.apply_theme(app, theme.DARK if is_dark else theme.LIGHT)
+
+
+def _show_about(window: QMainWindow) -> None:
+    from rfstudio.gui.dialogs.about import AboutDialog  # reading package metadata would delay the start
+
+    AboutDialog(window).open()
 
 
 def _add(menu: QMenu, text: str, shortcut: QKeySequence.StandardKey | str) -> QAction:

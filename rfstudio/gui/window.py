@@ -173,8 +173,7 @@ class MainWindow(QMainWindow):
         elif isinstance(error, MemoryError):
             self.banner.say(OUT_OF_MEMORY)
         else:
-            self.banner.say(f"Something went wrong: {error!r}")
-            raise error
+            raise error  # on to Mishaps
 
 
 def _local_files(dropped: QMimeData) -> list[Path]:

@@ -4,13 +4,16 @@ numba's own cache misses edits to a callee in another file, and then gives wrong
 keyed on every kernel source. Its files carry a checksum, and any failure only costs a compilation.
 """
 
+import atexit
 import contextlib
 import functools
 import hashlib
 import logging
 import os
 import pickle
+import shutil
 import sys
+import tempfile
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -20,6 +23,8 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core import caching, compiler, serialize
+
+SHIPPED = Path(__file__).with_name("compiled")  # exists only in the bundle
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +40,16 @@ def fingerprint() -> str:
 def cache_folder() -> Path:
     root = os.environ.get("RFSTUDIO_CACHE") or platformdirs.user_cache_dir("rfstudio", appauthor=False)
     return Path(root) / f"kernels-{fingerprint()}"
+
+
+def ensure_writable_cache() -> None:
+    """Where the cache cannot be written, this process and its children use a temporary one."""
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache_folder()).close()
+    except OSError:
+        os.environ["RFSTUDIO_CACHE"] = folder = tempfile.mkdtemp(prefix="rfstudio-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
 
 
 class NotCached(Exception):
@@ -60,13 +75,14 @@ class KernelCache(caching.NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        path = cache_folder() / self._file_name(signature, context.codegen())
-        try:
-            return compiler.CompileResult._rebuild(context, *pickle.loads(zlib.decompress(path.read_bytes())))
-        except (OSError, zlib.error):
-            if not self.may_compile:
-                raise NotCached(self._kernel_name) from None
-            return None
+        name = self._file_name(signature, context.codegen())
+        for folder in (SHIPPED / cache_folder().name, cache_folder()):
+            with contextlib.suppress(OSError, zlib.error):
+                parts = pickle.loads(zlib.decompress((folder / name).read_bytes()))
+                return compiler.CompileResult._rebuild(context, *parts)
+        if not self.may_compile:
+            raise NotCached(self._kernel_name)
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         path = cache_folder() / self._file_name(signature, compiled.codegen)

@@ -9,7 +9,7 @@ from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Feature, Schema
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
-from rfstudio.kernels.cache import NotCached, refusing_to_compile
+from rfstudio.kernels.cache import NotCached, ensure_writable_cache, refusing_to_compile
 from rfstudio.processes import ChildFailed, run_child
 from rfstudio.progress import Progress
 from rfstudio.study.catalogue import OVERVIEW
@@ -42,5 +42,6 @@ def prepare_kernels(progress: Progress) -> None:
         return
     progress.begin(COMPILING)
     with contextlib.suppress(ChildFailed, OSError):  # then they are compiled here after all
+        ensure_writable_cache()
         run_child(["compile"], progress, math.inf)
     exercise_kernels()

@@ -90,3 +90,24 @@ def test_a_caller_can_ask_to_be_told_instead_of_waiting_for_the_compiler():
     assert has_to_compile()
     with cache.refusing_to_compile():
         assert not has_to_compile()
+
+
+def test_shipped_kernels_are_used_unless_damaged_or_of_another_version(folder, tmp_path, monkeypatch):
+    has_to_compile()
+    monkeypatch.setattr(cache, "SHIPPED", folder.parent.rename(tmp_path / "shipped"))
+    assert not has_to_compile()
+    assert not folder.exists()
+    with monkeypatch.context() as patch:
+        patch.setattr(cache, "fingerprint", lambda: "another version")
+        assert has_to_compile()
+    [path] = cache.SHIPPED.rglob("*.bin")
+    path.write_bytes(b"damaged")
+    assert has_to_compile()
+    assert not has_to_compile()
+
+
+def test_an_unwritable_cache_gives_way_to_a_temporary_one(folder):
+    folder.parent.write_text("A file is in the way.")
+    cache.ensure_writable_cache()
+    assert has_to_compile()
+    assert not has_to_compile()

@@ -1,0 +1,48 @@
+name: Test and build
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    env:
+      PYTHONUTF8: "1"
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - name: Install system libraries
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          xargs sudo apt-get install --yes xvfb xdotool <packaging/debian-libraries.txt
+      - name: Test
+        run: |
+          python -m pip install --editable ".[test]"
+          python -m pytest
+      - name: Build
+        run: python packaging/build.py
+      - name: Smoke-test the bundle
+        run: python packaging/smoke_test.py dist/rfstudio/rfstudio${{ runner.os == 'Windows' && '.exe' || '' }}
+      - uses: actions/upload-artifact@v5
+        with:
+          name: rfstudio-${{ matrix.os }}
+          path: |
+            dist/*.tar.gz
+            dist/*.zip
+          if-no-files-found: error

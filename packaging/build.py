@@ -1,0 +1,69 @@
+"""Builds dist/rfstudio/ and an archive of it: python3 packaging/build.py
+
+It works in an environment of its own, from an installed wheel, so that nothing else on this computer can
+get into the bundle. PyInstaller also cannot see the resources of an editable install.
+"""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+from portable import PROCESSOR_SETTINGS
+
+PACKAGING = Path(__file__).resolve().parent
+BUILD, DIST = PACKAGING.parent / "build", PACKAGING.parent / "dist"
+BUNDLE = DIST / "rfstudio"
+PYTHON = BUILD / "environment" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+def python(*arguments: object, **variables: str) -> None:
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | variables
+    subprocess.run([PYTHON, *map(str, arguments)], cwd=BUILD, env=environment, check=True)
+
+
+def install() -> str:
+    """Returns the version."""
+    for folder in (BUILD, DIST):
+        if folder.exists():
+            shutil.rmtree(folder)
+    venv.create(PYTHON.parents[1], with_pip=True, symlinks=sys.platform != "win32")
+    python("-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", DIST, PACKAGING.parent)
+    (wheel,) = DIST.glob("rfstudio-*.whl")
+    python("-m", "pip", "install", "--quiet", "--no-compile", f"{wheel}[bundle]")
+    return wheel.name.split("-")[1]
+
+
+def add_extras() -> None:
+    shutil.copy(BUILD / "NOTICES.txt", BUNDLE)
+    if sys.platform == "linux":
+        for extra in (PACKAGING / "rfstudio.desktop", PACKAGING / "add-to-menu.sh", BUILD / "rfstudio.png"):
+            shutil.copy(extra, BUNDLE)
+
+
+def archive(version: str) -> str:
+    name = DIST / f"rfstudio-{version}-{platform.system().lower()}-{platform.machine().lower()}"
+    if sys.platform == "darwin":  # ditto keeps the links and the signature of an app
+        subprocess.run(
+            ["ditto", "-c", "-k", "--keepParent", DIST / "RF Studio.app", f"{name}.zip"], check=True
+        )
+        return f"{name}.zip"
+    return shutil.make_archive(str(name), "zip" if sys.platform == "win32" else "gztar", DIST, BUNDLE.name)
+
+
+def main() -> None:
+    version = install()
+    python("-m", "rfstudio", "compile", RFSTUDIO_CACHE=str(BUILD / "kernels"), **PROCESSOR_SETTINGS)
+    python(PACKAGING / "icon.py", BUILD / "rfstudio.png")
+    places = ("--distpath", DIST, "--workpath", BUILD / "pyinstaller")
+    python("-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", *places, PACKAGING / "rfstudio.spec")
+    add_extras()
+    size = sum(path.lstat().st_size for path in BUNDLE.rglob("*"))
+    print(f"Built {BUNDLE} ({size / 1e6:.0f} MB) and {archive(version)}")
+
+
+if __name__ == "__main__":
+    main()

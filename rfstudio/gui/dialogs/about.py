@@ -1,0 +1,28 @@
+"""Help > About."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
+
+from rfstudio.examples import resource
+from rfstudio.gui.widgets.basics import button, column, label, row
+from rfstudio.versions import describe_versions
+
+
+class AboutDialog(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("About RF Studio")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        versions, logo = describe_versions(), QLabel()
+        logo.setPixmap(QIcon(str(resource("icons", "rfstudio.svg"))).pixmap(56, 56))
+        name, _, parts = versions.partition("\n")
+        title = column(label(name, "headline"), label("Understand a table with a random forest."), spacing=2)
+        close = button("Close", self.accept, "primary")
+        close.setDefault(True)
+        buttons = row(
+            button("Copy versions", lambda: QApplication.clipboard().setText(versions)), None, close
+        )
+        self.setLayout(
+            column(row(logo, title, None, spacing=14), label(parts, "muted"), buttons, margins=20, spacing=14)
+        )

@@ -1,0 +1,77 @@
+"""Errors that nothing expected: each goes to the log and to a dialog, and the app carries on."""
+
+import sys
+import threading
+import time
+import traceback
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from rfstudio.gui.dialogs.mishap import MishapDialog
+
+_LONGEST_LOG = 1_000_000
+
+
+class Mishaps(QObject):
+    """In force within its `with` block."""
+
+    _happened = Signal(str)
+
+    def __init__(self, window: QWidget, folder: Path | None = None) -> None:
+        super().__init__(window)
+        self._window = window
+        self._folder = folder
+        self._seen: set[str] = set()
+        # Queued, since the error may come from a worker, or from the middle of painting.
+        self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def _path(self) -> Path:
+        import platformdirs  # not at the start, which it would delay
+
+        return (self._folder or platformdirs.user_log_path("rfstudio", appauthor=False)) / "rfstudio.log"
+
+    def __enter__(self) -> Self:
+        self._hooks = sys.excepthook, threading.excepthook
+        sys.excepthook = self._catch
+        threading.excepthook = lambda caught: self._catch(
+            caught.exc_type, caught.exc_value, caught.exc_traceback
+        )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.excepthook, threading.excepthook = self._hooks
+
+    def _catch(
+        self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if issubclass(kind, KeyboardInterrupt):
+            self._window.close()
+        else:
+            self._happened.emit("".join(traceback.format_exception(kind, error, trace)))
+
+    def _show(self, trace: str) -> None:
+        from rfstudio.versions import describe_versions
+
+        print(trace, file=sys.stderr)
+        details = f"{trace}\n{describe_versions()}"
+        is_logged = self._write(details) if trace not in self._seen else True
+        # An error in painting comes back with every frame, and must not bury the window in dialogs.
+        if trace not in self._seen and not self._window.findChild(MishapDialog):
+            MishapDialog(self._window, details, self._path if is_logged else None).show()
+        self._seen.add(trace)
+
+    def _write(self, details: str) -> bool:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            if self._path.exists() and self._path.stat().st_size > _LONGEST_LOG:
+                self._path.replace(self._path.with_suffix(".old.log"))
+            with self._path.open("a", encoding="utf-8", errors="backslashreplace") as file:
+                file.write(f"--- {time.strftime('%Y-%m-%d %H:%M:%S')}\n{details}\n\n")
+        except OSError:
+            return False
+        return True

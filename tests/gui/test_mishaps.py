@@ -1,0 +1,57 @@
+import threading
+
+import numba
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from rfstudio import __version__
+from rfstudio.forest import training
+from rfstudio.gui.dialogs.about import AboutDialog
+from rfstudio.gui.dialogs.mishap import MishapDialog
+from rfstudio.gui.mishaps import Mishaps
+
+pytestmark = pytest.mark.qt_no_exception_capture
+
+
+def broken(*_):
+    raise RuntimeError("a fault of ours")
+
+
+def test_an_unexpected_error_is_shown_and_logged_and_the_work_survives(app, monkeypatch, tmp_path):
+    app.example("Penguins")
+    app.tick("year")
+    app.settle()
+    with Mishaps(app.window, tmp_path / "logs"), monkeypatch.context() as patch:
+        patch.setattr(training, "grow_grove", broken)
+        app.type("Seed", 7)
+        app.wait(lambda: app.window.findChild(MishapDialog))
+    dialog, log = app.window.findChild(MishapDialog), tmp_path / "logs" / "rfstudio.log"
+    assert str(log) in dialog.place.text()
+    app.click("Copy details", dialog)
+    details = QApplication.clipboard().text()
+    assert all(
+        part in details for part in ("RuntimeError: a fault of ours", "in broken", f"RF Studio {__version__}")
+    )
+    assert details in log.read_text("utf-8")
+
+    app.click("Carry on", dialog)
+    app.click("Train")
+    app.settle()
+    assert (app.study.fit.rules.seed, app.study.plan.roles.left_out) == (7, {"year": "your choice"})
+
+
+def test_a_repeated_error_on_any_thread_gives_one_dialog_even_without_a_log(app, tmp_path):
+    (tmp_path / "a file").touch()
+    with Mishaps(app.window, tmp_path / "a file" / "logs"):
+        for _ in range(3):
+            (thread := threading.Thread(target=broken)).start()
+            thread.join()
+        app.wait(lambda: app.window.findChild(MishapDialog))
+    (dialog,) = app.window.findChildren(MishapDialog)
+    assert "could not be written" in dialog.place.text()
+
+
+def test_about_gives_the_versions(app):
+    app.window.commands.about.trigger()
+    app.click("Copy versions", app.window.findChild(AboutDialog))
+    assert f"numba {numba.__version__}" in QApplication.clipboard().text().splitlines()

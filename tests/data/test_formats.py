@@ -193,3 +193,8 @@ def test_a_users_own_python_files_cannot_reach_the_reader(read, tmp_path, monkey
     (tmp_path / "pickle.py").write_text("raise SystemExit(3)")
     monkeypatch.chdir(tmp_path)
     assert cells(read(workbook(S=[["a", "b"], [1, 2]])), "b") == [2]
+
+
+def test_arff_cells_may_be_very_long(read):
+    text, start = "a" + " " * 300_000 + "b", "@relation r\n@attribute x string\n@attribute y string\n@data\n"
+    assert read(f"{start}'c' , {text}\n").frame.iloc[0].tolist() == ["c", text]

@@ -9,8 +9,8 @@ from rfstudio.progress import Progress
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.I)
-_VALUE = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*,")
-_SPARSE_VALUE = re.compile(rf"(\d+)\s+({_QUOTED}|[^,}}]+)")
+_VALUE = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+,")
+_SPARSE_VALUE = re.compile(rf"(?<!\d)(\d++)\s+({_QUOTED}|[^,}}]+)")
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 _START = re.compile(rb"(?:[ \t]*(?:%[^\n]*)?\n)*+[ \t]*@relation", re.I)
 

@@ -184,3 +184,17 @@ def test_numbers_in_a_column_called_date_are_offered_as_dates(read):
 
 def test_an_accent_is_one_spelling_however_it_is_stored(column):
     assert column("caf\u00e9", "cafe\u0301").columns["x"].n_distinct == 1
+
+
+def test_codes_keep_their_zeros_beside_one_with_a_letter(column):
+    assert cells(column("0389", "V45", "4019", "0420"), "x") == ["0389", "V45", "4019", "0420"]
+
+
+def test_a_unit_s_plural_is_the_same_unit(column):
+    assert cells(column("5 years", "1 year"), "x") == [5, 1]
+    assert codes(column("5 ms", "1 m")) == ["mixed-units"]
+
+
+def test_seasons_are_not_months(column):
+    seasons = ["2009/10", "2010/11", "2011/12", "2012/13"]
+    assert cells(column(*seasons), "x") == seasons

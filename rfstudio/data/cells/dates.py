@@ -13,6 +13,7 @@ from rfstudio.data.options import Reading
 from rfstudio.kernels.layout import Array
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[-+][\d:]+)?)?")
+_SEASON = re.compile(r"(\d{4})[-/](\d\d)")
 _MAX_STRAY_SHARE = 0.1
 _SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 
@@ -23,7 +24,7 @@ def read_dates(cells: Cells, context: Context) -> Array | None:
     if probe(cells, read_time) > 0.5:
         seconds = np.array([read_time(text) for text in cells.texts], float)
         values, noun, remark_order = pd.to_timedelta(seconds, "s").as_unit("us").to_numpy(), "times", None
-    elif is_forced or probe(cells, read_date) > 0.5:
+    elif is_forced or (probe(cells, read_date) > 0.5 and not all(map(_is_season, cells.texts))):
         order = _Order(cells, context)
         values, noun, remark_order = order.values, "dates", order.remark
     else:
@@ -108,6 +109,12 @@ class _Order:
         ]
         # American spreadsheets write 3/4/2024, and most others 03/04/2024.
         return scores[0] > scores[1] if scores[0] != scores[1] else bool(re.match(r"\d\d\D\d\d\D", text))
+
+
+def _is_season(text: str) -> bool:
+    """2010/11 is not November if every value spans two years in this way."""
+    years = _SEASON.fullmatch(text)
+    return years is not None and (int(years[1]) + 1) % 100 == int(years[2])
 
 
 def _from_iso(texts: list[str] | list[str | None]) -> Array:

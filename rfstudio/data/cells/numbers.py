@@ -36,7 +36,9 @@ def read_numbers(cells: Cells, context: Context) -> Array | None:
     accepted = {"", unit, *(filter(is_known_unit, units) if is_forced else ())}
     spelled = [each if each and each.unit in accepted else None for each in spelled]
     is_stray = np.array([each is None for each in spelled], bool)
-    if not is_forced and not (_mostly_numbers(cells, is_stray, context) and not _are_codes(cells, context)):
+    if not is_forced and not (
+        _mostly_numbers(cells, is_stray, context) and not _are_codes(cells, is_stray, context)
+    ):
         return None
 
     values = _values(cells, spelled, context)
@@ -78,9 +80,11 @@ def _mostly_numbers(cells: Cells, is_stray: Array, context: Context) -> bool:
     return False
 
 
-def _are_codes(cells: Cells, context: Context) -> bool:
+def _are_codes(cells: Cells, is_stray: Array, context: Context) -> bool:
     is_code = np.array([bool(_CODE.fullmatch(text)) for text in cells.texts], bool)
-    if not is_code.any() or not all(text.isdigit() for text in cells.texts):
+    if not is_code.any() or not all(
+        text.isdigit() or odd for text, odd in zip(cells.texts, is_stray, strict=True)
+    ):
         return False
     text = f"holds codes such as {cells.example(is_code)}, which are kept as written."
     context.remark(

@@ -58,6 +58,8 @@ def read_number(text: str) -> Spelled | None:
     unit, is_bracketed = match["unit"] or "", bool(match["open"] or match["late_open"])
     if is_bracketed != bool(match["close"]) or (unit and not match["gap"] and not is_known_unit(unit)):
         return None  # 3rd and 4G are names
+    if len(unit) > 2 and unit.isalpha():
+        unit = unit.removesuffix("s")  # 1 year, 2 years
     sign = "-" if is_bracketed or "-" in (match["sign"], match["late_sign"], match["minus"]) else ""
     values = [
         _value(pattern, sign, match["digits"], match["exponent"] or "")

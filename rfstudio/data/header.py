@@ -20,7 +20,9 @@ from rfstudio.data.options import ImportOptions
 ROWS_EXAMINED = 300
 _COLUMNS_EXAMINED = 100
 _LONGEST_PREAMBLE = 100
+_ROWS_OF_A_TABLE = 5  # so many full rows of values are no longer settings
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
+_BEYOND_A_LIMIT = re.compile(r"[<>≤≥]=? ?[\d.,]+$")
 
 Row = Sequence[str]
 
@@ -39,6 +41,11 @@ class Header:
 @lru_cache(maxsize=1 << 14)
 def is_value(text: str) -> bool:
     return any(read(text) is not None for read in (read_number, read_date, read_time))
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_number(text: str) -> bool:
+    return read_number(text) is not None
 
 
 def find_header(rows: Sequence[Row], options: ImportOptions) -> Header:
@@ -64,6 +71,13 @@ def find_header(rows: Sequence[Row], options: ImportOptions) -> Header:
         notices.append(
             Notice("no-header", text, offers=(offer_option("Use it as names", "header_row", start + 1),))
         )
+    if names is not None and options.header_row is None and top.is_mostly_values(names):
+        text = (
+            f"Row {names + 1} of the file ({top.quote(names)}) is taken for names, though it could be data."
+        )
+        notices.append(
+            Notice("numeric-names", text, offers=(offer_option("Read it as data", "header_row", 0),))
+        )
     while names is not None and not options.keep_rows and top.is_subheading(start) and start <= names + 2:
         text = f"Row {start + 1} of the file ({top.quote(start)}) looks like units or a subheading and is skipped."
         notices.append(Notice("skipped-rows", text, offers=(offer_option("Keep it", "keep_rows", True),)))
@@ -84,7 +98,7 @@ class _Top:
     """The first rows, measured against the later ones among them, which are taken to be data."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        self.rows = [[tidy(cell) for cell in row[:_COLUMNS_EXAMINED]] for row in rows]
+        self.rows = [_examined(row) for row in rows]
         self.n_filled = [sum(map(bool, row)) for row in self.rows]
         self.filled_rows = [index for index, count in enumerate(self.n_filled) if count]
         several = [index for index in self.filled_rows if self.n_filled[index] > 1] or self.filled_rows
@@ -97,6 +111,9 @@ class _Top:
             index
             for index, seen in enumerate(self.seen)
             if 2 * sum(count for cell, count in seen.items() if is_value(cell)) > seen.total()
+        }
+        self._number_columns = {
+            index for index in self.value_columns if all(map(_is_number, filter(is_value, self.seen[index])))
         }
         repeating = {index for index, seen in enumerate(self.seen) if len(seen) < seen.total() / 2}
         self._label_columns = repeating - self.value_columns
@@ -117,16 +134,24 @@ class _Top:
         if self._heads_the_rest(start):
             candidates.append(start)
         if not candidates:
-            with_values = (index for index in self.filled_rows if self._has_only_values(index))
-            return None, min(start, self.first_wide(), next(with_values, start))
+            like_data = (
+                each for each in self.filled_rows if self._has_only_values(each) or self._recurs(each)
+            )
+            return None, min(start, self.first_wide(), next(like_data, start))
         best = candidates[0]
         for index in candidates[1:]:
+            if self._is_wordy(best) and self._values_and_words(index) == (0, []):
+                continue  # it names no column of values: a sparse row of data
             is_set_apart = titles_are_split or any(
                 not self.n_filled[between] for between in range(best, index)
             )
             if (self._fit(index), is_set_apart) > (self._fit(best), False):
                 best = index
         return best, best + 1
+
+    def is_mostly_values(self, index: int) -> bool:
+        n_values, found = self._values_and_words(index)
+        return n_values >= max(1, len(found))
 
     def is_subheading(self, index: int) -> bool:
         """Words where there should be numbers, and no number."""
@@ -137,13 +162,17 @@ class _Top:
         return (
             not n_values
             and not self._recurs(index)
+            and not any(map(_BEYOND_A_LIMIT.match, found))
             and (is_units or len(found) >= max(2, len(self.value_columns) / 2))
         )
 
     def _start_of_data(self) -> int:
         """The first of three rows running that look like data. A block of settings above may look so too."""
-        after = 0
+        after = n_full_rows = 0
         for index in self.filled_rows[1 : len(self.filled_rows) // 2]:
+            n_full_rows += self.n_filled[index] == self.width > 2 and self._has_only_values(index)
+            if n_full_rows == _ROWS_OF_A_TABLE:
+                break
             if index < _LONGEST_PREAMBLE and not self.n_filled[index - 1] and self._is_wordy(index):
                 is_repeat = self.rows[index] in self.rows[:index]
                 after = index if self._fit(index) >= -1 and not is_repeat else after
@@ -173,7 +202,25 @@ class _Top:
     def _could_be_names(self, index: int) -> bool:
         names_one_column = self.width == 2 and self.rows[index][:1] == [""]
         is_comment = self.rows[index][0].startswith("# ") and self.n_filled[index] != self.width
-        return (self._is_wide(index) or names_one_column) and not self._recurs(index) and not is_comment
+        return (
+            (self._is_wide(index) or names_one_column) and not is_comment and not self._belongs_below(index)
+        )
+
+    def _belongs_below(self, index: int) -> bool:
+        """Whether the row has the data's labels or marks for a gap. Yet "smoker" may head smoker and non-smoker."""
+        cells = [
+            (cell, column)
+            for column, cell in enumerate(self.rows[index])
+            if cell and column in self.value_columns
+        ]
+        if cells and all(is_gap(cell) for cell, _ in cells):
+            return True
+        names_the_values = (
+            index == self.first_wide()
+            and len(self._values_and_words(index)[1]) == len(self.value_columns) > 0
+            and not any(self.seen[column][cell] for cell, column in cells)
+        )
+        return self._recurs(index) and not names_the_values
 
     def _fit(self, index: int) -> float:
         """Names are as many as the columns, and all different. Units, numbers and settings are less like them."""
@@ -219,11 +266,14 @@ class _Top:
 
     def _values_and_words(self, index: int) -> tuple[int, list[str]]:
         cells = [
-            cell
+            (cell, column in self._number_columns)
             for column, cell in enumerate(self.rows[index])
             if column in self.value_columns and not is_gap(cell)
         ]
-        found = [cell for cell in cells if not is_value(cell)]
+        # A date above numbers is a name.
+        found = [
+            cell for cell, among_numbers in cells if not (_is_number if among_numbers else is_value)(cell)
+        ]
         return len(cells) - len(found), found
 
     def _recurs(self, index: int) -> bool:
@@ -236,6 +286,12 @@ class _Top:
             if cell and column in self._label_columns
         ]
         return 2 * sum(labels) >= len(labels) > 0
+
+
+def _examined(row: Row) -> list[str]:
+    """The first cells of a wide row and its last filled one, so that only an empty row looks empty."""
+    last = itertools.islice(filter(str.strip, reversed(row[_COLUMNS_EXAMINED:])), 1)
+    return [tidy(cell) for cell in (*row[:_COLUMNS_EXAMINED], *last)]
 
 
 def _looks_like_a_unit(cell: str) -> bool:

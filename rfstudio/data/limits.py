@@ -10,6 +10,8 @@ MAX_CLASSES = 1_000
 
 _ALWAYS_UNPACKED = 100_000_000
 _MAX_PACKING_RATIO = 200
+_ALWAYS_PADDED = 10_000_000
+_MAX_CELLS_PER_BYTE = 20
 
 
 class Unreadable(InputError):
@@ -32,6 +34,12 @@ def check_shape(n_rows: int, n_columns: int) -> None:
         raise Unreadable(
             f"it spans {n_rows:,} rows by {n_columns:,} columns, and the limit is {MAX_CELLS:,} cells"
         )
+
+
+def check_padding(n_rows: int, n_columns: int, size: int) -> None:
+    """Every row is padded to the longest, so one long row can make a small text fill the memory."""
+    if n_rows * n_columns > max(_ALWAYS_PADDED, _MAX_CELLS_PER_BYTE * size):
+        raise Misread(f"one row has {n_columns:,} cells, and most of its {n_rows:,} rows have far fewer")
 
 
 def check_unpacked(packed: int, unpacked: int) -> None:

@@ -41,9 +41,11 @@ def tidy_grid(grid: Grid, options: ImportOptions) -> Grid:
             is_kept &= ~is_skipped
             skipped.append((is_skipped, what))
     notices = [*grid.notices, *(_skipped(grid, rows, is_kept, what) for rows, what in skipped)]
-    first, last = np.flatnonzero(is_kept)[[0, -1]]
-    if len(empty := first + np.flatnonzero(n_filled[first:last] == 0)):
-        place = f"{'' if len(empty) == 1 else 'the first '}after row {is_kept[: empty[0]].sum():,}"
+    if len(empty := _empty_rows(grid, n_filled, is_kept)):
+        n_above = is_kept[: empty[0]].sum()
+        place = ("" if len(empty) == 1 else "the first ") + (
+            f"after row {n_above:,}" if n_above else "before row 1"
+        )
         notices.append(
             Notice("empty-rows", f"{words.count(len(empty), 'row')} without any value skipped, {place}.")
         )
@@ -57,10 +59,19 @@ def tidy_grid(grid: Grid, options: ImportOptions) -> Grid:
             f"{words.count(len(short), 'row')}, first row {short[0] + 1:,}, ended before the last column. The rest "
             "counts as missing; if a separator was lost or the file was cut off, values may be wrong."
         )
-        notices.append(
-            Notice("short-rows", text, is_warning=len(short) <= max(2, _MAX_STRAY_SHARE * grid.n_rows))
-        )
+        is_rare = len(short) <= max(2, _MAX_STRAY_SHARE * grid.n_rows)
+        notices.append(Notice("short-rows", text, is_warning=is_rare or grid.found.separator == " "))
     return _name_columns(replace(grid, notices=tuple(notices), short_rows=None))
+
+
+def _empty_rows(grid: Grid, n_filled: Array, is_kept: Array) -> Array:
+    """Those within the table, and those at its ends that may have been written as NA, NA, NA."""
+    first, last = np.flatnonzero(is_kept)[[0, -1]]
+    counts = np.full(grid.n_rows, bool(grid.found.missing))
+    if grid.short_rows is not None:
+        counts &= ~grid.short_rows
+    counts[first:last] = True
+    return np.flatnonzero(counts & (n_filled == 0))
 
 
 def _rows_that_are_not_data(grid: Grid, n_filled: Array) -> Iterator[tuple[Array, str]]:

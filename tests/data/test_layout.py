@@ -6,6 +6,7 @@ import pytest
 from rfstudio.data.formats import body
 from rfstudio.data.options import Pasted
 from rfstudio.data.reading import open_table
+from rfstudio.errors import InputError
 from tests.data.looking import accepting, cells, codes, notice
 
 NAMES = "site,depth,mass\n"
@@ -119,3 +120,78 @@ def test_blocks_of_any_size_give_the_same_table(read, monkeypatch, odd):
     for size in (1, 7, 50):
         monkeypatch.setattr(body, "BLOCK_BYTES", size)
         pd.testing.assert_frame_equal(read(text).frame, whole)
+
+
+@pytest.mark.parametrize("names", ["north,depth,mass", "site,2020-01-01,2020-02-01"])
+def test_names_may_be_a_label_of_their_column_or_dates(read, names):
+    table = read(f"{names}\n{ROWS * 3}")
+    assert (list(table.columns), len(table.frame), codes(table)) == (names.split(","), 18, [])
+
+
+def test_names_that_could_be_data_are_pointed_out(read):
+    table = read("1,2,3,4\n3,1,4,2\n2,2,1,4\n4,1,1,3\n")
+    assert cells(accepting(table, "numeric-names"), "V4") == [4, 2, 4, 3]
+
+
+@pytest.mark.parametrize(("names", "first"), [("", "east,?,?\n"), (NAMES, "east,<0.1,<5\n")])
+def test_a_first_row_without_plain_numbers_is_data(read, names, first):
+    table = read(names + first + ROWS)
+    assert (table.frame.iloc[0, 0], len(table.frame)) == ("east", 7)
+
+
+def test_words_after_a_blank_line_do_not_make_a_title_of_the_rows_above(read):
+    table = read(NAMES + ROWS + "\nwest,lost,broken\n" + ROWS * 4)
+    assert (list(table.columns), len(table.frame)) == (["site", "depth", "mass"], 31)
+
+
+def test_a_row_is_not_empty_because_its_first_hundred_cells_are(read):
+    table = read("," * 120 + "7\n" + "".join(f"{i}.5," * 120 + "8\n" for i in range(9)))
+    assert cells(table, "V121") == [7, *[8] * 9]
+
+
+@pytest.mark.parametrize("rows", ["NA,NA\n1,2\n3,5\n4,4\n", "1,2\n3,5\n4,4\nNA,NA\n"])
+def test_a_row_of_gaps_at_either_end_is_accounted_for(read, rows):
+    assert notice(read(f"a,b\n{rows}\n"), "empty-rows").text.startswith("1 row ")
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("# site depth mass", ["site", "depth", "mass"]),
+        ("site  depth  wet mass", ["site", "depth", "wet mass"]),
+    ],
+)
+def test_names_between_spaces_stay_above_their_columns(read, line, names):
+    assert list(read(f"{line}\n{ROWS.replace(',', ' ')}").columns) == names
+
+
+def test_more_names_than_cells_between_spaces_is_a_warning(read):
+    assert notice(read("site depth wet mass\n" + ROWS.replace(",", " ")), "short-rows").is_warning
+
+
+def test_a_list_within_a_cell_is_not_split(read):
+    assert cells(read("tags,y\n" + "a;b;c,1\nd;e;f,2\n" * 9), "tags")[:2] == ["a;b;c", "d;e;f"]
+
+
+@pytest.mark.parametrize("line", ["sep=", "sep=§"])
+def test_an_unusable_declared_separator_is_a_title(read, line):
+    assert codes(read(f"{line}\n{NAMES}{ROWS}")) == ["title"]
+
+
+def test_one_very_long_row_cannot_fill_the_memory(read):
+    with pytest.raises(InputError, match="one row has 20,001 cells"):
+        read("a,b\n" + "1,2\n" * 1000 + "," * 20_000)
+
+
+def test_sparse_first_rows_of_a_table_without_names_are_no_title(read):
+    assert cells(read("north,,\nsouth,,\n" + ROWS * 3), "V2")[:3] == [None, None, 1.5]
+
+
+def test_a_sparse_row_does_not_displace_names_of_empty_columns(read):
+    table = read("who,town,x,late,later\nAnn,Rome,,,\n" + "".join(f"p{i},t{i},{i},,\n" for i in range(9)))
+    assert cells(table, "who")[0] == "Ann"
+
+
+def test_quoted_separators_do_not_count_against_the_separator(read):
+    table = read("mass of 1 egg,isle,stage\n" + '8.5,Dream,"Adult, 1 Egg Stage"\n' * 9)
+    assert cells(table, "stage")[0] == "Adult, 1 Egg Stage"

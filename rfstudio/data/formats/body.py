@@ -14,7 +14,7 @@ import pandas as pd
 
 from rfstudio.data.formats.separator import split_lines
 from rfstudio.data.grid import Cells, RawColumn, is_filled
-from rfstudio.data.limits import Unreadable, check_shape
+from rfstudio.data.limits import Unreadable, check_padding, check_shape
 from rfstudio.data.options import ImportOptions
 from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
@@ -58,6 +58,7 @@ class Body:
             n_lines = sum(block.n_lines for block in blocks)
             while True:
                 check_shape(n_lines, width)
+                check_padding(n_lines, width, len(self._data))
                 try:
                     return self._read_blocks(blocks, width, workers)
                 except _RowTooLong:
@@ -73,7 +74,7 @@ class Body:
 
     def short_rows(self, columns: list[RawColumn], width: int) -> Array | None:
         """Marks the rows with fewer than `width` cells. pandas pads them, so only counting shows them."""
-        while width > 1 and not is_filled(columns[width - 1]).any():
+        while width > 1 and self._separator != " " and not is_filled(columns[width - 1]).any():
             width -= 1
         may_be_short = ~is_filled(columns[width - 1])
         if not may_be_short.any():
@@ -219,11 +220,11 @@ def _has_codes(text: bytes, separator: str) -> bool:
     may_lead = ~is_digit[:-2] & (letters[:-2] != ord("."))
     places = np.flatnonzero((letters[1:-1] == ord("0")) & is_digit[2:] & may_lead)
     places = places[is_edge[letters[places]]] + 2
-    while len(places):
+    for _ in range(_LONGEST_CODE):
         if is_edge[letters[places]].any():
             return True
         places = places[is_digit[places]] + 1
-    return False
+    return len(places) > 0
 
 
 def _has_fractions(numbers: Array) -> bool:

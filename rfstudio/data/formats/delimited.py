@@ -21,7 +21,7 @@ from rfstudio.progress import Progress
 
 _BYTES_EXAMINED = 2_000_000
 _CELLS_EXAMINED = 6_000
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.I | re.S)
+_SEPARATOR_LINE = re.compile(r'"?sep=([\t !#-~])"?\s*', re.I)
 
 
 def read_delimited(data: bytes, options: ImportOptions, progress: Progress) -> Grid:
@@ -36,6 +36,8 @@ def read_delimited(data: bytes, options: ImportOptions, progress: Progress) -> G
     sample = [row for row in rows[header.first_data_row :] if row]
     if not sample:
         raise Misread("it has no rows of data")
+    if header.row is not None and separator == " ":
+        names = _spaced_names(names, lines[line_ends[header.row] - 1], max(map(len, sample)))
     if names and _has_row_names(names, sample):
         names.insert(0, "")
     width = max(len(names), *map(len, sample), 1)
@@ -66,6 +68,15 @@ def _first_lines(data: bytes) -> list[str]:
             break
         lines.append(line.decode())
     return lines
+
+
+def _spaced_names(names: list[str], line: str, width: int) -> list[str]:
+    """Too many names may be due to a comment sign before them, or to single spaces within them."""
+    if len(names) <= width:
+        return names
+    line = line.strip().lstrip("#%").strip()
+    readings = (next(split_lines([line], " "))[0], re.split(r"\s{2,}|\t", line))
+    return next((each for each in readings if len(each) == width), names)
 
 
 def _has_row_names(names: list[str], sample: list[list[str]]) -> bool:

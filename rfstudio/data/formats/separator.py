@@ -12,6 +12,7 @@ _CANDIDATES = "\t;|, "  # a tie goes to the earlier, which is less likely to be 
 _UNSPLIT = re.compile(r"[,;\t|]|\d[%\"]? +\"?[$€£]?-?\.?\d")
 _ROWS_TRIED, _CELLS_TRIED = 200, 2000
 _LEAST_SCORE = 0.1
+_WITHOUT_EXCEPTION = 1.5
 
 csv.field_size_limit(2**31 - 1)
 
@@ -42,7 +43,12 @@ def _score(lines: list[str], separator: str) -> float:
         return 0
     # Rows may leave out their empty last cells, so merely being split at all counts for something.
     regularity = (max(lengths.values()) + lengths.total()) / (2 * len(rows))
-    cells = [cell.strip() for cell in itertools.islice(itertools.chain(*reversed(rows)), _CELLS_TRIED)]
-    unsplit = sum(bool(_UNSPLIT.search(cell)) and (cell[-1] == "," or not is_value(cell)) for cell in cells)
     has_tabs = separator == " " and 2 * sum("\t" in line for line in lines) > len(lines)
+    # A separator splits the names as it does the data, unlike a mark within cells.
+    if not has_tabs and max(lengths.values()) == len(rows):
+        regularity *= _WITHOUT_EXCEPTION
+    cells = [cell.strip() for cell in itertools.islice(itertools.chain(*reversed(rows)), _CELLS_TRIED)]
+    if separator != " ":  # within a cell it was quoted, which is no sign of a wrong split
+        cells = [cell.replace(separator, "") for cell in cells]
+    unsplit = sum(bool(_UNSPLIT.search(cell)) and (cell[-1] == "," or not is_value(cell)) for cell in cells)
     return regularity * (1 - 0.9 * unsplit / len(cells)) * (0.9 if has_tabs else 1)

@@ -17,6 +17,7 @@ from portable import PROCESSOR_SETTINGS
 PACKAGING = Path(__file__).resolve().parent
 BUILD, DIST = PACKAGING.parent / "build", PACKAGING.parent / "dist"
 BUNDLE = DIST / "rfstudio"
+MAX_BYTES = 550e6
 PYTHON = BUILD / "environment" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
@@ -62,6 +63,8 @@ def main() -> None:
     python("-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", *places, PACKAGING / "rfstudio.spec")
     add_extras()
     size = sum(path.lstat().st_size for path in BUNDLE.rglob("*"))
+    if size > MAX_BYTES:
+        sys.exit(f"The bundle has grown to {size / 1e6:.0f} MB, past its limit of {MAX_BYTES / 1e6:.0f} MB.")
     print(f"Built {BUNDLE} ({size / 1e6:.0f} MB) and {archive(version)}")
 
 

@@ -14,8 +14,8 @@ from rfstudio.examples import resource
 
 _LICENCE_FILE = re.compile(r"licen[sc]e|copying|notice", re.I)
 _QT = """Qt and Qt for Python are used, unchanged, under the GNU Lesser General Public License, version 3.
-Their libraries are separate files in _internal/PySide6 and may be replaced. Their source, with the notices of
-the third-party code within Qt, is at https://code.qt.io and https://download.qt.io.
+Their libraries are separate files in the PySide6 folder and may be replaced. Their source, with the notices of
+the third-party code within Qt (such as ICU), is at https://code.qt.io and https://download.qt.io.
 """
 
 
@@ -77,7 +77,8 @@ def _system_libraries(paths: set[Path]) -> Iterator[tuple[str, str]]:
         ["dpkg-query", "--search", *(f"*/{name}" for name in libraries)], capture_output=True, text=True
     )
     common = set()
-    for package in sorted({line.partition(":")[0] for line in owners.stdout.splitlines()}):
+    lines = [line for line in owners.stdout.splitlines() if "diversion " not in line]
+    for package in sorted({line.partition(":")[0] for line in lines}):
         text = _read(Path("/usr/share/doc", package, "copyright"))
         common |= {Path(path.rstrip(".")) for path in re.findall(r"/usr/share/common-licenses/[\w.-]+", text)}
         yield f"System library {package}", text

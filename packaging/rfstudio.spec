@@ -23,7 +23,7 @@ EXCLUDED_MODULES = [
 ]  # fmt: skip
 # Plug-ins for other kinds of device, and one that would drag in all of GTK.
 EXCLUDED_FILES = re.compile(
-    r"Qt/translations|plugins/(egldeviceintegrations|generic|tls|networkinformation)/"
+    r"Qt/translations|plugins/(egldeviceintegrations|generic|tls|networkinformation)/|Qt6EglF"
     r"|q(gtk3|eglfs|linuxfb|minimal|minimalegl|vkkhrdisplay|vnc|pdf|virtualkeyboardplugin)\."
 )
 

@@ -1,7 +1,7 @@
 """Uses a built or installed RF Studio as a stranger would: python3 packaging/smoke_test.py PROGRAM
 
 It runs with an empty home and no Python on the path. A bundle is first copied to a read-only folder with an
-awkward name. The window is tested on Linux only, and needs Xvfb and xdotool.
+awkward name. The window is worked only on Linux, with Xvfb and xdotool; elsewhere it is just started.
 """
 
 import json
@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -29,13 +30,16 @@ def check(holds: object, claim: str) -> None:
 
 class Stranger:
     def __init__(self, program: Path, folder: Path) -> None:
-        self.home, self.is_bundle = folder / "home", program.with_name("_internal").is_dir()
+        is_mac_app = program.parent.name == "MacOS"
+        root = program.parents[2] if is_mac_app else program.parent
+        self.home, self.is_bundle = folder / "home", is_mac_app or (root / "_internal").is_dir()
+        self.notices = root / ("Contents/Resources" if is_mac_app else "") / "NOTICES.txt"
         self.home.mkdir()
         self.home.chmod(0o777)
         self.program, self._who = program, {}
         if self.is_bundle:
-            copy = shutil.copytree(program.parent, folder / "Mes données (été)", symlinks=True)
-            self.program = copy / program.name
+            copy = shutil.copytree(root, folder / "Mes données (été)" / root.name, symlinks=True)
+            self.program = copy / program.relative_to(root)
             if sys.platform == "linux" and os.geteuid() == 0:  # to root, nothing is read-only
                 self._who = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
             elif sys.platform != "win32":
@@ -145,6 +149,17 @@ def test_window(user: Stranger, folder: Path) -> None:
     check(process.returncode == 0 and "Traceback" not in errors, f"it quits cleanly {errors}".strip())
 
 
+def test_window_stays_open(user: Stranger) -> None:
+    twin = user.program.with_name("RF Studio.exe")
+    with subprocess.Popen(
+        [twin if twin.exists() else user.program, EXAMPLE], env=os.environ | user.environment
+    ) as window:
+        time.sleep(20)
+        is_open = window.poll() is None
+        window.kill()
+    check(is_open, "the window starts on an example and stays open")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -152,12 +167,14 @@ def main() -> None:
         user = Stranger(Path(sys.argv[1]).absolute(), folder)
         if sys.platform == "linux":
             test_window(user, folder)
+        else:
+            test_window_stays_open(user)
         test_command_line(user)
         has_compiled = any(user.home.rglob("grow_trees-*"))
         if user.is_bundle:
             check(not has_compiled, "the bundle never compiled")
             check(
-                "numba" in user.program.with_name("NOTICES.txt").read_text("utf-8"),
+                "numba" in user.notices.read_text("utf-8"),
                 "it has its licence notices",
             )
         elif sys.platform != "win32":  # Windows finds the cache folder without the environment

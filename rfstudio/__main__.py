@@ -34,9 +34,10 @@ def _run_window(path: Path | None) -> int:
     try:
         from rfstudio.gui.app import run_window
     except ImportError as error:
-        from rfstudio.system import explain_missing_library
+        from rfstudio.system import explain_missing_library, show_without_qt
 
         if explanation := explain_missing_library(error):
+            show_without_qt(explanation)
             raise InputError(explanation) from error
         raise
     return run_window(path)

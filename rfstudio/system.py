@@ -3,6 +3,8 @@
 import ctypes
 import os
 import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -27,6 +29,18 @@ def explain_missing_library(error: Exception) -> str | None:
     )
 
 
+def show_without_qt(sentence: str) -> None:
+    """After a double click nobody reads standard error, so the desktop's own message tool is asked."""
+    tools = (["zenity", "--error", "--no-markup", "--text"], ["kdialog", "--error"], ["xmessage"])
+    tool = next((tool for tool in tools if shutil.which(tool[0])), None)
+    if tool and not sys.stderr.isatty():
+        # The bundle's libraries must not be loaded into the system's programs.
+        environment = os.environ | {"LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH_ORIG", "")}
+        subprocess.Popen(
+            [*tool, sentence], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+
+
 def explain_no_platform(plugins: Path, complaint: str) -> str:
     """Qt's own message blames the same library whatever is wrong."""
     display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
@@ -37,5 +51,7 @@ def explain_no_platform(plugins: Path, complaint: str) -> str:
     try:
         ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))
     except OSError as error:
-        return explain_missing_library(error) or f"The window cannot start: {error}"
+        sentence = explain_missing_library(error) or f"The window cannot start: {error}"
+        show_without_qt(sentence)
+        return sentence
     return f"The screen “{display}” does not answer, so the window cannot open. {_WITHOUT_A_SCREEN}"

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +13,17 @@ from rfstudio.__main__ import main
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="only Linux can lack a screen or these libraries"
 )
+
+
+@pytest.fixture(autouse=True)
+def messages(monkeypatch):
+    """What would have been handed to the desktop's message tool."""
+    shown = []
+    monkeypatch.setattr(system, "shutil", SimpleNamespace(which=lambda name: name == "kdialog"))
+    monkeypatch.setattr(
+        system, "subprocess", SimpleNamespace(Popen=lambda command, **_: shown.append(command), DEVNULL=None)
+    )
+    return shown
 
 
 def absent(library):
@@ -42,7 +54,7 @@ def test_the_library_that_is_really_missing_is_named(monkeypatch):
     assert system.explain_no_platform(Path(), "xcb-cursor0 is needed").endswith("apt install libxcb-icccm4")
 
 
-def test_qt_failing_to_load_is_a_sentence(monkeypatch, capsys):
+def test_qt_failing_to_load_is_a_sentence(monkeypatch, capsys, messages):
     class Unloadable:
         def __getattr__(self, _):
             raise ImportError(absent("libEGL.so.1"))
@@ -50,6 +62,7 @@ def test_qt_failing_to_load_is_a_sentence(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "rfstudio.gui.app", Unloadable())
     assert main([]) == 2
     assert capsys.readouterr().err.endswith("apt install libegl1\n")
+    assert [(command[0], command[-1].split()[-1]) for command in messages] == [("kdialog", "libegl1")]
 
 
 @pytest.mark.parametrize(

@@ -13,14 +13,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, windows-latest, macos-latest]
+        os: [ubuntu-22.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     defaults:
       run:
         shell: bash
-    env:
-      PYTHONUTF8: "1"
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -38,7 +36,13 @@ jobs:
       - name: Build
         run: python packaging/build.py
       - name: Smoke-test the bundle
-        run: python packaging/smoke_test.py dist/rfstudio/rfstudio${{ runner.os == 'Windows' && '.exe' || '' }}
+        run: |
+          case "$RUNNER_OS" in
+            Windows) program="dist/rfstudio/rfstudio.exe" ;;
+            macOS) program="dist/RF Studio.app/Contents/MacOS/rfstudio" ;;
+            *) program="dist/rfstudio/rfstudio" ;;
+          esac
+          python packaging/smoke_test.py "$program"
       - uses: actions/upload-artifact@v5
         with:
           name: rfstudio-${{ matrix.os }}

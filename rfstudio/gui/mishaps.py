@@ -1,5 +1,6 @@
 """Errors that nothing expected: each goes to the log and to a dialog, and the app carries on."""
 
+import math
 import sys
 import threading
 import time
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import QWidget
 from rfstudio.gui.dialogs.mishap import MishapDialog
 
 _LONGEST_LOG = 1_000_000
+_SECONDS_OF_ONE_BURST = 2
 
 
 class Mishaps(QObject):
@@ -25,7 +27,7 @@ class Mishaps(QObject):
         super().__init__(window)
         self._window = window
         self._folder = folder
-        self._seen: set[str] = set()
+        self._last_seen: dict[str, float] = {}
         # Queued, since the error may come from a worker, or from the middle of painting.
         self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
@@ -57,13 +59,15 @@ class Mishaps(QObject):
     def _show(self, trace: str) -> None:
         from rfstudio.versions import describe_versions
 
+        # An error in painting comes back with every frame, and must not bury the window in dialogs.
+        before, self._last_seen[trace] = self._last_seen.get(trace, -math.inf), time.monotonic()
+        if self._last_seen[trace] - before < _SECONDS_OF_ONE_BURST:
+            return
         print(trace, file=sys.stderr)
         details = f"{trace}\n{describe_versions()}"
-        is_logged = self._write(details) if trace not in self._seen else True
-        # An error in painting comes back with every frame, and must not bury the window in dialogs.
-        if trace not in self._seen and not self._window.findChild(MishapDialog):
+        is_logged = self._write(details)
+        if not any(dialog.isVisible() for dialog in self._window.findChildren(MishapDialog)):
             MishapDialog(self._window, details, self._path if is_logged else None).show()
-        self._seen.add(trace)
 
     def _write(self, details: str) -> bool:
         try:

@@ -11,6 +11,7 @@ import hashlib
 import logging
 import os
 import pickle
+import re
 import shutil
 import sys
 import tempfile
@@ -46,7 +47,9 @@ def ensure_writable_cache() -> None:
     """Where the cache cannot be written, this process and its children use a temporary one."""
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=cache_folder()).close()
+        probe = cache_folder() / uuid.uuid4().hex  # tempfile would retry without end on Windows
+        probe.touch()
+        probe.unlink()
     except OSError:
         os.environ["RFSTUDIO_CACHE"] = folder = tempfile.mkdtemp(prefix="rfstudio-")
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
@@ -97,5 +100,7 @@ class KernelCache(caching.NullCache):
                 draft.unlink()
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
-        variant = hashlib.sha256(f"{signature} {codegen.magic_tuple()}".encode()).hexdigest()[:16]
+        # On macOS the target names the running release of the system, which does not affect the code.
+        target = re.sub(r"(?<=darwin)[\d.]+", "", str(codegen.magic_tuple()))
+        variant = hashlib.sha256(f"{signature} {target}".encode()).hexdigest()[:16]
         return f"{self._kernel_name}-{variant}.bin"

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from rfstudio import __version__
 from rfstudio.forest import training
+from rfstudio.gui import mishaps
 from rfstudio.gui.dialogs.about import AboutDialog
 from rfstudio.gui.dialogs.mishap import MishapDialog
 from rfstudio.gui.mishaps import Mishaps
@@ -49,6 +50,17 @@ def test_a_repeated_error_on_any_thread_gives_one_dialog_even_without_a_log(app,
         app.wait(lambda: app.window.findChild(MishapDialog))
     (dialog,) = app.window.findChildren(MishapDialog)
     assert "could not be written" in dialog.place.text()
+
+
+def test_the_same_error_later_is_shown_again(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(mishaps, "_SECONDS_OF_ONE_BURST", 0)
+    with Mishaps(app.window, tmp_path):
+        for _ in range(2):
+            (thread := threading.Thread(target=broken)).start()
+            thread.join()
+            app.wait(lambda: any(dialog.isVisible() for dialog in app.window.findChildren(MishapDialog)))
+            app.click("Carry on")
+    assert (tmp_path / "rfstudio.log").read_text("utf-8").count("RuntimeError: a fault of ours") == 2
 
 
 def test_about_gives_the_versions(app):

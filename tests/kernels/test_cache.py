@@ -1,5 +1,6 @@
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -111,3 +112,11 @@ def test_an_unwritable_cache_gives_way_to_a_temporary_one(folder):
     cache.ensure_writable_cache()
     assert has_to_compile()
     assert not has_to_compile()
+
+
+def test_kernels_are_filed_by_processor_but_not_by_the_release_of_macos():
+    def name(*target):
+        return cache.KernelCache("k")._file_name((), SimpleNamespace(magic_tuple=lambda: target))
+
+    assert name("arm64-apple-darwin24.6.0", "generic") == name("arm64-apple-darwin25.1.0", "generic")
+    assert name("arm64-apple-darwin24.6.0", "generic") != name("arm64-apple-darwin24.6.0", "apple-m4")

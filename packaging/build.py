@@ -41,7 +41,8 @@ def install() -> str:
 def add_extras() -> None:
     shutil.copy(BUILD / "NOTICES.txt", BUNDLE)
     if sys.platform == "linux":
-        for extra in (PACKAGING / "rfstudio.desktop", PACKAGING / "add-to-menu.sh", BUILD / "rfstudio.png"):
+        shutil.copy(PACKAGING / "rfstudio.desktop", BUNDLE / "_internal")
+        for extra in (PACKAGING / "add-to-menu.sh", BUILD / "rfstudio.png"):
             shutil.copy(extra, BUNDLE)
 
 

@@ -29,7 +29,8 @@ def write_notices(bundled: Iterable[str], destination: Path) -> None:
         *_system_libraries(paths),
     ]
     text = "".join(f"\n\n{'=' * 100}\n{title}\n{'=' * 100}\n\n{body.strip()}\n" for title, body in sections)
-    destination.write_text("RF Studio includes the following work by others." + text, "utf-8")
+    contents = "\n".join(f"- {title}" for title, _ in sections)
+    destination.write_text(f"RF Studio includes the following work by others.\n\n{contents}{text}", "utf-8")
 
 
 def _read(path: Path) -> str:

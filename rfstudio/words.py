@@ -50,6 +50,11 @@ def names(items: Sequence[object], limit: int = 4) -> str:
     return listing([quoted(item) for item in items], limit)
 
 
+def rows_from(n: int, first: int) -> str:
+    """Starts a sentence about n rows, the first of which has the number `first`."""
+    return f"Row {first:,}" if n == 1 else f"Row {first:,} and {n - 1:,} more"
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     wanted = OVERVIEW if arguments.out else () if arguments.json else (IMPORTANCE,)
     with shown_progress() as progress:
         if not load_kernels():
-            progress.begin(COMPILING)
+            print(f"Note: {COMPILING}.", file=sys.stderr)
             exercise_kernels()
         *_, study = Pipeline(arguments.threads).complete(study, wanted, progress)
     print_notices(notices_of(study))

@@ -22,6 +22,7 @@ _COLUMNS_EXAMINED = 100
 _LONGEST_PREAMBLE = 100
 _ROWS_OF_A_TABLE = 5  # so many full rows of values are no longer settings
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
+_RULE = re.compile(r":?[-=_]{3,}:?")
 _BEYOND_A_LIMIT = re.compile(r"[<>≤≥]=? ?[\d.,]+$")
 
 Row = Sequence[str]
@@ -78,7 +79,9 @@ def find_header(rows: Sequence[Row], options: ImportOptions) -> Header:
         notices.append(
             Notice("numeric-names", text, offers=(offer_option("Read it as data", "header_row", 0),))
         )
-    while names is not None and not options.keep_rows and top.is_subheading(start) and start <= names + 2:
+    while (
+        names is not None and not options.keep_rows and top.is_subheading(start, names) and start <= names + 3
+    ):
         text = f"Row {start + 1} of the file ({top.quote(start)}) looks like units or a subheading and is skipped."
         notices.append(Notice("skipped-rows", text, offers=(offer_option("Keep it", "keep_rows", True),)))
         start += 1
@@ -153,10 +156,15 @@ class _Top:
         n_values, found = self._values_and_words(index)
         return n_values >= max(1, len(found))
 
-    def is_subheading(self, index: int) -> bool:
-        """Words where there should be numbers, and no number."""
+    def is_subheading(self, index: int, names: int) -> bool:
+        """A rule of dashes, the names that the row of names left blank, or words in place of all numbers."""
         if index >= len(self.rows) - 1:
             return False
+        cells = [(cell, name) for cell, name in zip(self.rows[index], self.rows[names], strict=False) if cell]
+        if len(cells) > 1 and all(_RULE.fullmatch(cell) for cell, _ in cells):
+            return True
+        if cells and index > 1 and not any(name or is_value(cell) for cell, name in cells):
+            return not self._recurs(index)
         n_values, found = self._values_and_words(index)
         is_units = any(_looks_like_a_unit(word) for word in found)
         return (
@@ -230,7 +238,8 @@ class _Top:
         unlike = sum(_looks_like_a_unit(cell) or cell.endswith(":") for cell in distinct) / max(
             1, len(distinct)
         )
-        return -abs(len(distinct) + 0.9 * has_row_names - self.width) - 2 * (unlike > 0.4)
+        has_values = any(map(is_value, distinct))
+        return -abs(len(distinct) + 0.9 * has_row_names - self.width) - 2 * (unlike > 0.4) - 0.05 * has_values
 
     def _heads_the_rest(self, index: int) -> bool:
         """For a row that passes for data: its names may be words over words, or numbers such as years."""

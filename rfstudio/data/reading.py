@@ -52,6 +52,8 @@ def reopen_table(origin: Origin, options: ImportOptions, progress: Progress | No
     """A decision about columns needs only the cells already read, and not the file."""
     if options.of_file == origin.options.of_file:
         return _interpret(replace(origin, options=options), progress or Progress())
+    if options.sheet not in (origin.options.sheet, origin.grid.found.sheet):
+        options = options.of_file  # those decisions were about another sheet's columns
     return open_table(origin.source, options, progress)
 
 

@@ -23,7 +23,12 @@ _TOTAL = re.compile(
 _NOTE = re.compile(
     r"(?:sources?|notes?|fonte|fuente|quelle|exported|generated|copyright)\b|[#*©†]|```|\(\d+ rows?", re.I
 )
-_LAST_ROWS = 4
+_STATISTIC = re.compile(
+    r"(?:median|s\.?d\.?|s\.?e\.?m?|std\.?(?: ?dev\.?)?|stdev|standard \w+|variance|min|max|minimum|maximum|count|n):?",
+    re.I,
+)
+_SUBTOTAL = re.compile(r"(?:.* )?(?:sub-?)?total\b.*", re.I)
+_LAST_ROWS, _FIRST_COLUMNS, _MOST_LABELS = 8, 4, 10_000
 _MAX_STRAY_SHARE = 0.1
 
 
@@ -56,7 +61,7 @@ def tidy_grid(grid: Grid, options: ImportOptions) -> Grid:
         )
     if grid.short_rows is not None and len(short := np.flatnonzero(grid.short_rows[is_kept])):
         text = (
-            f"{words.count(len(short), 'row')}, first row {short[0] + 1:,}, ended before the last column. The rest "
+            f"{words.rows_from(len(short), short[0] + 1)} ended before the last column. The rest "
             "counts as missing; if a separator was lost or the file was cut off, values may be wrong."
         )
         is_rare = len(short) <= max(2, _MAX_STRAY_SHARE * grid.n_rows)
@@ -82,7 +87,7 @@ def _rows_that_are_not_data(grid: Grid, n_filled: Array) -> Iterator[tuple[Array
         notes = _notes(first, n_filled, repeats)
         yield notes, "of notes or headings"
         n_filled = np.where(notes, 0, n_filled)
-    yield _totals(grid, np.flatnonzero(n_filled)[-_LAST_ROWS:]), "of totals"
+    yield _totals(grid, np.flatnonzero(n_filled)[-_LAST_ROWS:]) | _subtotals(grid), "of totals"
 
 
 def _repeated_headers(grid: Grid) -> Array:
@@ -127,19 +132,47 @@ def _notes(first: Cells, n_filled: Array, repeats: Array) -> Array:
 def _totals(grid: Grid, last_rows: Array) -> Array:
     """The last rows, where they are labelled as totals and no other row has that label."""
     totals = np.zeros(grid.n_rows, bool)
-    labelled = [column for column in grid.columns[:_LAST_ROWS] if isinstance(column, Cells)]
+    labelled = [column for column in grid.columns[:_FIRST_COLUMNS] if isinstance(column, Cells)]
+    has_total = False
     for row in last_rows[::-1]:
-        if not any(
-            _TOTAL.fullmatch(cells.text_at(row)) and cells.counts[cells.codes[row]] == 1 for cells in labelled
-        ):
+        labels = [
+            cells.text_at(row)
+            for cells in labelled
+            if cells.codes[row] >= 0 and cells.counts[cells.codes[row]] == 1
+        ]
+        is_total = any(map(_TOTAL.fullmatch, labels))
+        if not is_total and not any(map(_STATISTIC.fullmatch, labels)):
             break
-        totals[row] = True
-    return totals
+        totals[row], has_total = True, has_total or is_total
+    return totals & has_total  # by itself, SD is South Dakota and Max a name
+
+
+def _subtotals(grid: Grid) -> Array:
+    """Rows anywhere that are called Subtotal, or some total and hold the sum of the rows since the last."""
+    is_labelled, says_so = np.zeros((2, grid.n_rows), bool)
+    for cells in grid.columns[:_FIRST_COLUMNS]:
+        if isinstance(cells, Cells) and len(cells.texts) <= _MOST_LABELS:
+            has_word = np.array(
+                [len(text) < 80 and bool(_SUBTOTAL.fullmatch(text)) for text in cells.texts], bool
+            )
+            if has_word.any():
+                is_labelled |= cells.spread(has_word, False)
+                is_subtotal = np.array([text.lower().replace("-", "") == "subtotal" for text in cells.texts])
+                says_so |= cells.spread(is_subtotal & (cells.counts < grid.n_rows / 4), False)
+    rows, is_sum = np.flatnonzero(is_labelled), np.zeros(grid.n_rows, bool)
+    for column in grid.columns if len(rows) else ():
+        if not isinstance(column, Cells) and column.dtype.kind in "if":
+            values = np.where(np.isfinite(column) & (np.abs(column) < 1e100), column, 0)
+            sums = np.diff(np.cumsum(np.where(is_labelled, 0, values))[rows], prepend=0)
+            is_sum[rows] |= np.isclose(sums, values[rows], rtol=1e-4) & (sums != 0)
+    return says_so | (is_sum & (2 * is_sum.sum() >= len(rows)))
 
 
 def _skipped(grid: Grid, is_skipped: Array, is_kept: Array, what: str) -> Notice:
     row, count = int(is_skipped.argmax()), int(is_skipped.sum())
-    cells = " ".join(column.text_at(row) for column in grid.columns[:_LAST_ROWS] if isinstance(column, Cells))
+    cells = " ".join(
+        column.text_at(row) for column in grid.columns[:_FIRST_COLUMNS] if isinstance(column, Cells)
+    )
     place = f"{words.quoted(words.shorten(cells, 40))} after row {is_kept[:row].sum():,}"
     text = f"{words.count(count, 'line')} {what} {'is skipped:' if count == 1 else 'are skipped, such as'} {place}."
     return Notice("skipped-rows", text, offers=(offer_option("Keep every row", "keep_rows", True),))
@@ -165,7 +198,7 @@ def _name_columns(grid: Grid) -> Grid:
     if beyond:
         rows = np.flatnonzero(np.any(list(beyond.values()), axis=0))
         text = (
-            f"{words.count(len(rows), 'row')}, first row {rows[0] + 1:,}, went on past the last named column. "
+            f"{words.rows_from(len(rows), rows[0] + 1)} went on past the last named column. "
             f"The extra cells are in {words.names(list(beyond))}; if a stray separator caused this, values are shifted."
         )
         notices.append(Notice("long-rows", text, is_warning=True))

@@ -61,9 +61,10 @@ def find_duplicates(dataset: Dataset) -> Iterator[Notice]:
     if count > 1:
         text = f"{count:,} rows ({words.percent(share)}) equal an earlier one in every column used"
         text += f" (row {again:,} = row {first:,})."
-    if share >= _MANY_DUPLICATES:
+    is_many = count > 2 and share >= _MANY_DUPLICATES
+    if is_many:
         text += " If they are copies, the error looks better than it is."
-    yield Notice("duplicates", text, is_warning=share >= _MANY_DUPLICATES)
+    yield Notice("duplicates", text, is_warning=is_many)
 
 
 def _mistakes_remaining(values: Array, is_category: Array, target: Array, n_classes: int) -> Array:

@@ -74,7 +74,7 @@ class AppState(QObject):
         self.reading.start(read, self._begin)
 
     def reread(self, options: ImportOptions) -> None:
-        """Read the open table in another way. The settings stay, and so do choices about remaining columns."""
+        """Read the open table in another way. Choices about the columns that remain are kept."""
         if not self.study or not (origin := self.study.table.origin):
             return
 

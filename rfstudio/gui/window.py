@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QSize, QTimer
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QStackedWidget, QWidget
 
@@ -77,9 +77,13 @@ class MainWindow(QMainWindow):
     def _ask_for_file(self, then: Callable[[Path], None]) -> None:
         recent = self._preferences.recent_files
         folder = recent[0].parent if recent else Path.home()
-        name, _ = QFileDialog.getOpenFileName(self, "Open a table", str(folder), _FILE_FILTER)
-        if name:
-            then(Path(name))
+        dialog = QFileDialog(self, "Open a table", str(folder), _FILE_FILTER)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+        dialog.fileSelected.connect(lambda name: then(Path(name)))
+        dialog.open()
+        dialog.resize(self.size() * 0.72)  # for Qt's own dialog, where the desktop lends none
 
     def _paste(self) -> None:
         copied = QApplication.clipboard().mimeData()

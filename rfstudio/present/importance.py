@@ -96,7 +96,7 @@ def importance_table(
         f"The trees use {np.count_nonzero(importance.n_splits):,} of {words.count(len(names), 'feature')}."
     )
     sentence += " MDA is in % points." if fit.dataset.n_classes and mda_name == "MDA" else ""
-    formats = {mda_name: aligned(mda), "± SE": aligned(mda), mdi_name: aligned(mdi)}
+    formats = {mda_name: aligned(mda), "± SE": aligned(mda), mdi_name: aligned(mdi), "Splits": "{:,}".format}
     return TableBlock("All features", sentence, _TABLE, frame, formats)
 
 

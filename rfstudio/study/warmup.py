@@ -14,7 +14,7 @@ from rfstudio.processes import ChildFailed, run_child
 from rfstudio.progress import Progress
 from rfstudio.study.catalogue import OVERVIEW
 
-COMPILING = "Compiling the forest engine for this computer. This happens once and takes about 20 s"
+COMPILING = "Compiling the forest engine for this computer. This takes about 20 s, normally just once"
 
 
 def exercise_kernels() -> None:

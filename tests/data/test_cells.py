@@ -29,6 +29,8 @@ def column(read):
         (["28,801", "43,8"], [28.801, 43.8]),
         (["21.558", "2.923.369"], [21558, 2923369]),
         (["45%", "7.5 %"], [45, 7.5]),
+        (["116.50 DR", "20.00 CR", "7.5D-01"], [-116.5, 20, 0.75]),
+        (["1E5", "2E6"], [1e5, 2e6]),
         (["$1,200.50", "-$3", "$-4", "($5.00)"], [1200.5, -3, -4, -5]),
         (["12,50 €", "3 €"], [12.5, 3]),
         (["−1.5", "2.5-", "１２", "+3", "5.6e-002", ".5"], [-1.5, -2.5, 12, 3, 0.056, 0.5]),
@@ -51,6 +53,10 @@ def test_numbers_as_people_write_them_need_no_notice(column, texts, values):
         (["1", "#DIV/0!", "3", "4"], ",", "stray", [1, None, 3, 4], ["1", "#DIV/0!", "3", "4"]),
         (["1", "4+", "2", "4+", "3"], ",", "mixed", ["1", "4+", "2", "4+", "3"], [1, None, 2, None, 3]),
         (["12", "007"], ",", "codes", ["12", "007"], [12, 7]),
+        (["1.1", "1.10", "1.2"], ",", "codes", ["1.1", "1.10", "1.2"], [1.1, 1.1, 1.2]),
+        (["3", "1,2", "2,3"], ",", "codes", ["3", "1,2", "2,3"], [3, 1.2, 2.3]),
+        (["2.5", "65.6 p", ":"], ",", "footnote", [2.5, 65.6, None], ["2.5", "65.6 p", ":"]),
+        (["3", "999", "4"], ",", "sentinel", [3, 999, 4], [3, None, 4]),
         (["2 kg", "300 g"], ",", "mixed-units", ["2 kg", "300 g"], [2, 300]),
         (["0", "3 kg", "2.5kg"], ",", "unit", [0, 3, 2.5], ["0", "3 kg", "2.5kg"]),
         (["12", "15(1)"], ",", "footnote", [12, 15], ["12", "15(1)"]),
@@ -89,6 +95,7 @@ def test_na_among_labels_follows_the_numbers_unless_it_is_one_of_several_codes(r
     [
         ["1st", "2nd", "3rd"],
         ["3G", "4G"],
+        ["1:10", "1:20", "1:40"],
         ["+", "-"],
         ["1-5", "6-10"],
         ["1.2.3", "1.2.10"],
@@ -133,10 +140,15 @@ def test_own_marks_for_missing_apply_to_words_and_numbers(read):
             for text in ("25 March 2024", "Mar 25, 2024", "Monday, March 25th, 2024", "25MAR2024")
         ],
         *[(text, "2024-03-25") for text in ("25. März 2024", "25 de marzo de 2024", "2024年3月25日")],
-        *[(text, "2024-03-01") for text in ("2024-03", "March 2024", "03/2024")],
+        *[(text, "2024-03-01") for text in ("2024-03", "March 2024", "Mar-24", "03/2024")],
         *[
             (text, "2024-03-25 14:30")
-            for text in ("2024-03-25T16:30:00+02:00", "3/25/2024 2:30 PM", "25/03/2024 14:30:00")
+            for text in (
+                "2024-03-25T16:30:00+02:00",
+                "3/25/2024 2:30 PM",
+                "2024/03/25 3:30:00 PM GMT+1",
+                "25/03/2024 14:30:00",
+            )
         ],
     ],
 )
@@ -150,6 +162,14 @@ def test_times_of_day(column):
     assert cells(column("0:05", "1:30 pm", "12:00:30 AM"), "x") == list(
         pd.to_timedelta(["5min", "13h30min", "30s"])
     )
+
+
+def test_times_past_midnight_are_minutes_and_seconds(column):
+    assert cells(column("9:05", "29:48"), "x") == list(pd.to_timedelta(["9min5s", "29min48s"]))
+
+
+def test_wells_are_not_exponents(read):
+    assert cells(read("Well,y\n1E1,a\n4E9,b\n"), "Well") == ["1E1", "4E9"]
 
 
 def test_day_or_month_first_is_asked_only_when_no_row_says(column):

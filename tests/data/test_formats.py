@@ -41,7 +41,7 @@ def archive(**members):
 
 def test_the_first_real_table_of_several_sheets_is_read_and_the_others_offered(read):
     rows = [["x", "y"], *([i, i * i] for i in range(6))]
-    data = workbook(About=[["Read me"]], Spring=rows, Autumn=rows[:4])
+    data = workbook(About=[["Key", "Meaning"]] * 6, Spring=rows, Autumn=rows[:4])
     table = read(data, "t.xlsx")
     assert (
         notice(table, "sheets").text

@@ -27,6 +27,16 @@ ROWS = "north,1.5,10\nsouth,2.5,20\nnorth,3.5,35\nsouth,4.5,40\nnorth,5.5,50\nso
         (NAMES + ",m,kg\n" + ROWS, ["skipped-rows"]),
         (NAMES + "name,(m),(kg)\n" + ROWS, ["skipped-rows"]),
         (NAMES + ROWS + "Total,24,215\n", ["skipped-rows"]),
+        (NAMES + ROWS + "Mean,4,36\nSD,1.9,19\n", ["skipped-rows"]),
+        (
+            NAMES + ROWS[:39] + "Subtotal,7.5,65\n" + ROWS[39:] + "Late total,16.5,150\nTotal,24,215\n",
+            ["skipped-rows"],
+        ),
+        (NAMES + "---,---,---\n" + ROWS, ["skipped-rows"]),
+        (
+            "TOA5,CR1000,1234\n" + NAMES + "RN,m,kg\n,Avg,Smp\n" + ROWS,
+            ["title", "skipped-rows", "skipped-rows"],
+        ),
         (NAMES + ROWS + "\nMeasured in spring\n(1) estimated\n", ["skipped-rows"]),
         (
             NAMES + ROWS[:39] + "\nSecond trip\n" + NAMES + ROWS[39:],
@@ -49,7 +59,9 @@ def test_skipped_rows_can_be_kept(read):
     assert cells(accepting(read(NAMES + ROWS + "Total,24,215\n"), "skipped-rows"), "site")[-1] == "Total"
 
 
-@pytest.mark.parametrize("last", ["west,,\n", "north\n", "Total,1,2\nTotal,3,4\n"])
+@pytest.mark.parametrize(
+    "last", ["SD,1,2\n", "Total protein,1,2\n", "west,,\n", "north\n", "Total,1,2\nTotal,3,4\n"]
+)
 def test_rows_that_merely_resemble_notes_or_totals_stay(read, last):
     assert len(read(NAMES + ROWS + last).frame) == 6 + last.count("\n")
 
@@ -93,8 +105,8 @@ def test_long_and_short_rows_are_named_wherever_they_stand(read, n_rows):
     lines[long_row], lines[-1] = "1,2,3,4,5", "1,2"
     table = read("a,b,c\n" + "\n".join(lines))
     assert table.frame.iloc[long_row].tolist() == [1, 2, 3, 4, 5]
-    assert f"first row {long_row + 1:,}," in notice(table, "long-rows").text
-    assert f"first row {n_rows:,}," in notice(table, "short-rows").text
+    assert f"Row {long_row + 1:,} went" in notice(table, "long-rows").text
+    assert f"Row {n_rows:,} ended" in notice(table, "short-rows").text
 
 
 def test_a_stray_quotation_mark_is_named(read):
@@ -195,3 +207,13 @@ def test_a_sparse_row_does_not_displace_names_of_empty_columns(read):
 def test_quoted_separators_do_not_count_against_the_separator(read):
     table = read("mass of 1 egg,isle,stage\n" + '8.5,Dream,"Adult, 1 Egg Stage"\n' * 9)
     assert cells(table, "stage")[0] == "Adult, 1 Egg Stage"
+
+
+def test_the_row_in_which_pandas_names_its_index_is_not_data(read):
+    table = read(",x,x\n,mean,max\nsite,,\n" + ROWS)
+    assert (len(table.frame), list(table.columns)[1:]) == (6, ["mean", "max"])
+
+
+def test_names_in_the_last_of_several_comments(read):
+    table = read("# dev X\n# rate 10\n# time temp volt\n" + "0.5 20.7 3.25\n1.5 20.1 4.75\n" * 3)
+    assert (list(table.columns), len(table.frame)) == (["time", "temp", "volt"], 6)

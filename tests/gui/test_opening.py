@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
     QFileDialog,
+    QLineEdit,
     QSlider,
 )
 
@@ -52,9 +53,11 @@ def test_a_dropped_file_trains_and_is_remembered(app, preferences, tmp_path, suf
     assert preferences.recent_files == [path]
 
 
-def test_open_asks_for_a_file(app, monkeypatch):
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(IRIS), ""))
+def test_open_asks_for_a_file(app):
     app.qtbot.keyClick(app.window, Qt.Key.Key_O, Qt.KeyboardModifier.ControlModifier)
+    name = app.window.findChild(QFileDialog).findChild(QLineEdit, "fileNameEdit")
+    name.setText(str(IRIS))
+    app.qtbot.keyClick(name, Qt.Key.Key_Return)
     app.settle()
     assert app.study.table.name == "iris.csv"
 

@@ -14,7 +14,6 @@ from rfstudio.data.cells.dates import numbers_as_dates, read_dates
 from rfstudio.data.cells.numbers import read_numbers
 from rfstudio.data.cells.spelled_numbers import read_number
 from rfstudio.data.grid import Cells, RawColumn
-from rfstudio.data.notices import Notice, offer_option
 from rfstudio.data.options import KINDS, Reading
 from rfstudio.data.table import as_levels, as_numbers
 from rfstudio.kernels.layout import Array
@@ -83,17 +82,27 @@ def _blank_sentinels(values: Array, context: Context) -> Array:
         ]
         if (is_gap := np.isin(values, own)).any():
             values = np.where(is_gap, np.nan, values)
-    lowest = np.fmin.reduce(values)
-    if lowest in marks.SENTINELS and np.fmin.reduce(values[values != lowest], initial=0) > lowest / 3:
-        mark, rows = words.exact(lowest), np.flatnonzero(values == lowest)
-        where = f"{words.count(len(rows), 'row')}, first in row {rows[0] + 1:,}"
-        text = f"{words.quoted(context.name)} has {mark} in {where}."
-        offer = offer_option(f"Treat {mark} as missing", "missing", (*context.options.missing, mark))
-        advice = "That often stands for a gap, but is read as a number."
-        context.notices.append(
-            Notice("sentinel", f"{text} {advice}", context.name, (offer,), True, f"have {mark}. {advice}")
-        )
+    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
+        if extreme in marks.SENTINELS and _stands_apart(extreme, values):
+            if Reading.MARKS_MISSING in context.chosen:
+                values = np.where(values == extreme, np.nan, values)
+                continue
+            rows = np.flatnonzero(values == extreme)
+            where = f"{words.count(len(rows), 'row')}, first in row {rows[0] + 1:,}"
+            advice = "That often stands for a gap, but is read as a number."
+            text, plural = (
+                f"has {words.exact(extreme)} in {where}. {advice}",
+                f"have {words.exact(extreme)}. {advice}",
+            )
+            context.remark("sentinel", text, Reading.MARKS_MISSING, plural, warn=True)
     return values
+
+
+def _stands_apart(extreme: float, values: Array) -> bool:
+    """Nothing else comes near it. A value as ordinary as 99 must also occur more than once."""
+    others = values[(values != extreme) & ~np.isnan(values)]
+    is_repeated = abs(extreme) > 100 or np.count_nonzero(values == extreme) > 1
+    return bool(is_repeated and len(others) > 0 and (others / extreme < 1 / 3).all())
 
 
 def _offer_dates(numbers: Array, context: Context) -> None:

@@ -14,6 +14,7 @@ from rfstudio.kernels.layout import Array
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[-+][\d:]+)?)?")
 _SEASON = re.compile(r"(\d{4})[-/](\d\d)")
+_RATIO = re.compile(r"1:\d+")  # a dilution, if every cell is so
 _MAX_STRAY_SHARE = 0.1
 _SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 
@@ -22,7 +23,9 @@ def read_dates(cells: Cells, context: Context) -> Array | None:
     """None unless the column holds dates or times of day. `cells` has had its marks for gaps blanked."""
     is_forced = Reading.DATE in context.chosen
     if probe(cells, read_time) > 0.5:
-        seconds = np.array([read_time(text) for text in cells.texts], float)
+        if not is_forced and all(_RATIO.fullmatch(text) for text in cells.texts):
+            return None
+        seconds = _in_likely_unit(np.array([read_time(text) for text in cells.texts], float), cells, context)
         values, noun, remark_order = pd.to_timedelta(seconds, "s").as_unit("us").to_numpy(), "times", None
     elif is_forced or (probe(cells, read_date) > 0.5 and not all(map(_is_season, cells.texts))):
         order = _Order(cells, context)
@@ -39,6 +42,17 @@ def read_dates(cells: Cells, context: Context) -> Array | None:
         remark_order()
     context.remark_strays(cells, is_stray, noun)
     return cells.spread(values, "NaT")
+
+
+def _in_likely_unit(seconds: Array, cells: Cells, context: Context) -> Array:
+    """29:48 is no time of day."""
+    is_late = seconds > 24 * 3600
+    if not is_late.any() or any(text.count(":") > 1 for text in cells.texts):
+        return seconds
+    context.remark(
+        "duration", f"has {cells.example(is_late)}, so it is read as minutes and seconds.", Reading.CATEGORY
+    )
+    return seconds / 60
 
 
 def numbers_as_dates(numbers: Array) -> Array:

@@ -18,7 +18,7 @@ _AMONG_VALUES = frozenset(
         "#n/d",
         "#nv",
     }
-    | {"\\n", "?", ".", "..", "...", "-", "--", "---", "–", "—", "_"}
+    | {"\\n", "?", ":", ": c", ": z", ".", "..", "...", "-", "--", "---", "–", "—", "_"}
 )
 # Among categories, exactly so: Nan is a name, Null a German word, and None a real answer.
 AMONG_CATEGORIES = frozenset(
@@ -27,7 +27,7 @@ AMONG_CATEGORIES = frozenset(
 # Among categories these may be either: NA is also North America, and - the opposite of +.
 DOUBTFUL = frozenset(("NA", "-", "--"))
 # Numbers that instruments and surveys use for a gap.
-SENTINELS = (-99, -999, -9999, -99999, -99.9, -999.9, -99.99, -999.99)
+SENTINELS = (-9, -99, -999, -9999, -99999, -99.9, -999.9, -99.99, -999.99, 99, 999, 9999, 99999, 999.9)
 
 
 def is_gap(text: str) -> bool:

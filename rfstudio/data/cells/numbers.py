@@ -1,19 +1,16 @@
 """Decides whether a column of text holds numbers, and under which decimal mark."""
 
-import re
 from collections import Counter
 
 import numpy as np
 
 from rfstudio import words
+from rfstudio.data.cells.codes import find_codes
 from rfstudio.data.cells.context import Context, probe
 from rfstudio.data.cells.spelled_numbers import Spelled, is_known_unit, is_sign, read_number
 from rfstudio.data.grid import Cells
 from rfstudio.data.options import Reading
 from rfstudio.kernels.layout import Array
-
-# A leading zero, or more digits than a float keeps.
-_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 
 _MAX_STRAY_SHARE = 0.1
 _MIN_VALUES_OF_A_MEASUREMENT = 12
@@ -81,17 +78,16 @@ def _mostly_numbers(cells: Cells, is_stray: Array, context: Context) -> bool:
 
 
 def _are_codes(cells: Cells, is_stray: Array, context: Context) -> bool:
-    is_code = np.array([bool(_CODE.fullmatch(text)) for text in cells.texts], bool)
-    if not is_code.any() or not all(
-        text.isdigit() or odd for text, odd in zip(cells.texts, is_stray, strict=True)
-    ):
+    numbers = {text for text, odd in zip(cells.texts, is_stray, strict=True) if not odd}
+    if not (codes := find_codes(numbers, context.name, context.found.separator)):
         return False
+    is_code = np.array([text in codes for text in cells.texts])
     text = f"holds codes such as {cells.example(is_code)}, which are kept as written."
     context.remark(
         "codes",
         text,
         Reading.NUMBER,
-        "hold codes with leading zeros or many digits, which are kept as written.",
+        "hold codes, which are kept as written.",
     )
     return True
 
@@ -149,6 +145,7 @@ def _remark_trimmings(cells: Cells, spelled: list[Spelled | None], unit: str, co
             "unit",
             f"is read as numbers without their unit ({cells.example(has_unit)}).{rest}",
             Reading.CATEGORY,
+            warn=bool(rest),
         )
     has_footnote = np.array([bool(each and each.has_footnote) for each in spelled], bool)
     if has_footnote.any():

@@ -21,7 +21,7 @@ _MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, start=1) 
 
 _CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?\s?(?P<half>[ap])?(?(half)\.?m\.?)"
 _TIME = re.compile(_CLOCK)
-_TIME_AT_END = re.compile(rf"(?:t|,?\s+(?:at\s)?){_CLOCK}\s?(?P<zone>z|utc|gmt|[-+]\d\d:?\d\d)?$")
+_TIME_AT_END = re.compile(rf"(?:t|,?\s+(?:at\s)?){_CLOCK}\s?(?:z|utc|gmt)?(?P<zone>[-+]\d\d?(?::?\d\d)?)?$")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _DAY, _NAME, _YEAR = (
     r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?",
@@ -41,6 +41,7 @@ _SPELLINGS = [
         rf"{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
         rf"(?P<year>\d{{4}})[-/ ]{_NAME}(?:[-/ ]{_DAY})?",
         rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
+        rf"{_NAME}-(?P<year>\d\d)",
         r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
         r"(?P<month>\d{1,2})/(?P<year>(?:19|20)\d\d)",
     )
@@ -63,7 +64,7 @@ def read_date(text: str) -> SpelledDate | None:
     text, clock = _WEEKDAY.sub("", text.lower()), ""
     if time := _TIME_AT_END.search(text):
         minutes, second = divmod(_seconds(time), 60)
-        zone = time["zone"] if time["zone"] and time["zone"][0] in "+-" else ""
+        zone = re.sub(r"^([-+])(\d)(?=:|$)", r"\g<1>0\2", time["zone"] or "")
         text, clock = (
             text[: time.start()],
             f"T{minutes // 60:02.0f}:{minutes % 60:02.0f}:{second:09.6f}{zone}",

@@ -12,11 +12,12 @@ _KNOWN_UNIT = re.compile(
 )
 _NUMBER = re.compile(
     rf"""(?P<open>\()?(?P<sign>[-+])?\s?(?P<currency>{_CURRENCY})?\s?(?P<late_open>\()?(?P<late_sign>-)?
-    (?P<digits>[.,]\d+|\d(?:[\d.,]|[ '](?=\d{{3}}))*)(?P<exponent>[eE][-+]?\d{{1,3}})?
+    (?P<digits>[.,]\d+|\d(?:[\d.,]|[ '](?=\d{{3}}))*)(?P<exponent>(?:[eE][-+]?|D[-+])\d{{1,3}})?
     (?P<minus>-)?(?P<gap>\s?)(?P<unit>{_CURRENCY}|[%‰℃℉]|°\s?[CF]?|[^\W\d_]{{1,9}}(?:/[^\W\d_]{{1,4}})?[²³23]?)?
     (?P<close>\))?\s?(?P<footnote>\(\d{{1,2}}\)|\[\w{{1,2}}\]|\*{{1,3}}|[†‡])?""".replace("\n    ", ""),
 )
 _PLAIN = re.compile(r"[-+]?[0-9]+")
+_FLAGS = re.compile(r"[bep]|b[dep]|ep")  # statistical offices mark a break, an estimate, a provisional figure
 _INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.I)
 _TYPOGRAPHY = {0x2212: "-", 0x2013: "-", 0x2019: "'", 0xA0: " ", 0x202F: " ", 0x2009: " "}
 _TYPOGRAPHY |= {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
@@ -58,17 +59,25 @@ def read_number(text: str) -> Spelled | None:
     unit, is_bracketed = match["unit"] or "", bool(match["open"] or match["late_open"])
     if is_bracketed != bool(match["close"]) or (unit and not match["gap"] and not is_known_unit(unit)):
         return None  # 3rd and 4G are names
+    is_debit, is_flag = unit == "DR", bool(_FLAGS.fullmatch(unit))
+    if is_flag or unit in ("DR", "CR"):
+        unit = ""
     if len(unit) > 2 and unit.isalpha():
         unit = unit.removesuffix("s")  # 1 year, 2 years
-    sign = "-" if is_bracketed or "-" in (match["sign"], match["late_sign"], match["minus"]) else ""
+    sign = (
+        "-" if is_bracketed or is_debit or "-" in (match["sign"], match["late_sign"], match["minus"]) else ""
+    )
     values = [
-        _value(pattern, sign, match["digits"], match["exponent"] or "")
+        _value(pattern, sign, match["digits"], (match["exponent"] or "").replace("D", "E"))
         for pattern in (_WITH_POINT, _WITH_COMMA)
     ]
     if values == [None, None]:
         return None
     return Spelled(
-        values[0], values[1], " ".join(filter(None, (match["currency"], unit))), bool(match["footnote"])
+        values[0],
+        values[1],
+        " ".join(filter(None, (match["currency"], unit))),
+        is_flag or bool(match["footnote"]),
     )
 
 

@@ -49,8 +49,8 @@ class Body:
         self._told_as_text: set[int] = set()
         self._lengths: Array | None = None
 
-    def read(self, width: int) -> list[RawColumn]:
-        """At least `width` columns."""
+    def read(self, width: int, codes: set[int]) -> list[RawColumn]:
+        """At least `width` columns. Those in `codes` stay text, however like numbers they are."""
         with Workers(None) as workers:
             blocks = list(
                 workers.map(self._count_lines, self._cut(max(BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width)))
@@ -60,7 +60,7 @@ class Body:
                 check_shape(n_lines, width)
                 check_padding(n_lines, width, len(self._data))
                 try:
-                    return self._read_blocks(blocks, width, workers)
+                    return self._read_blocks(blocks, width, codes, workers)
                 except _RowTooLong:
                     if (longest := int(self._row_lengths().max())) <= width:
                         raise Unreadable("its quotation marks do not pair up") from None
@@ -113,8 +113,10 @@ class Body:
 
         return any(workers.map(scan, range(self._start, len(self._data), _SCAN_BYTES)))
 
-    def _read_blocks(self, blocks: list[_Block], width: int, workers: Workers) -> list[RawColumn]:
-        as_text = self._not_plain(width, workers)
+    def _read_blocks(
+        self, blocks: list[_Block], width: int, codes: set[int], workers: Workers
+    ) -> list[RawColumn]:
+        as_text = self._not_plain(width, workers) | codes
         while True:
             parts, late = [], set[int]()
             for block, part in zip(

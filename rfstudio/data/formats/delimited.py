@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rfstudio.data.cells.codes import find_codes
 from rfstudio.data.cells.marks import is_gap
 from rfstudio.data.cells.spelled_numbers import read_number
 from rfstudio.data.formats.body import Body
@@ -31,6 +32,8 @@ def read_delimited(data: bytes, options: ImportOptions, progress: Progress) -> G
     texts = ["\n", *lines[1:]] if declared else lines
     separator = options.separator or (declared[1] if declared else find_separator(texts))
     rows, line_ends = zip(*itertools.islice(split_lines(texts, separator), ROWS_EXAMINED), strict=True)
+    if separator == " ":  # a comment sign before the names is not one of them
+        rows = tuple(row[1:] if row[:1] == ["#"] else row for row in rows)
     header = find_header(rows, replace(options, separator=separator))
     names = [] if header.row is None else list(rows[header.row])
     sample = [row for row in rows[header.first_data_row :] if row]
@@ -52,7 +55,7 @@ def read_delimited(data: bytes, options: ImportOptions, progress: Progress) -> G
         missing=gap_marks,
     )
     body = Body(data, start, found, progress)
-    columns = body.read(width)
+    columns = body.read(width, _columns_of_codes(sample, names, separator))
     notices = (*header.notices, *_swallowed_rows(columns, separator))
     short_rows = body.short_rows(columns, len(names) or Counter(map(len, sample)).most_common(1)[0][0])
     return Grid(names + [""] * (len(columns) - len(names)), columns, found, notices, short_rows=short_rows)
@@ -102,6 +105,13 @@ def _habits(sample: list[list[str]]) -> tuple[str | None, tuple[str, ...]]:
         if (budget := budget - len(column)) < 0:
             break
     return "," if lead > 0 else "." if lead < 0 else None, tuple(sorted(gap_marks - {""}))
+
+
+def _columns_of_codes(sample: list[list[str]], names: list[str], separator: str) -> set[int]:
+    columns = itertools.islice(itertools.zip_longest(*sample, fillvalue=""), _CELLS_EXAMINED // 10)
+    texts = ({cell.strip() for cell in column if not is_gap(cell.strip())} for column in columns)
+    named = enumerate(zip(texts, itertools.chain(names, itertools.repeat("")), strict=False))
+    return {index for index, (cells, name) in named if find_codes(cells, name, separator)}
 
 
 def _swallowed_rows(columns: list[RawColumn], separator: str) -> list[Notice]:

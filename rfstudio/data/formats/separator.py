@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from rfstudio.data.header import is_value
 
 _CANDIDATES = "\t;|, "  # a tie goes to the earlier, which is less likely to be there for another reason
-_UNSPLIT = re.compile(r"[,;\t|]|\d[%\"]? +\"?[$€£]?-?\.?\d")
+_UNSPLIT = re.compile(r"[,;\t|]|\d[%\"]? +\"?[$€£]?-?\.?\d|\s\"[^\"]*$")
 _ROWS_TRIED, _CELLS_TRIED = 200, 2000
 _LEAST_SCORE = 0.1
 _WITHOUT_EXCEPTION = 1.5

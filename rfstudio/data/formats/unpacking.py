@@ -7,6 +7,7 @@ imports as little as it can, so that a workbook opens at once.
 import contextlib
 import importlib.util
 import pickle
+import re
 import sys
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -19,6 +20,7 @@ from rfstudio.progress import Progress
 
 LOCKED = "it is protected by a password. Save a copy without one"
 
+_COVER_NOTE = re.compile(r"read ?me|notes?|about|info\w*|cover|contents|meta ?data|legend|codebook", re.I)
 _LEAST_ROWS_OF_A_TABLE = 5
 
 
@@ -95,7 +97,11 @@ def _workbook(path: Path, wanted: str) -> tuple[list[str], str, list[list[Any]],
     sheet = None
     for name in candidates:  # the first that is more than a cover note, or else the largest
         other = book.get_sheet_by_name(name)
-        is_table = other.width > 1 and other.height >= _LEAST_ROWS_OF_A_TABLE
+        is_table = (
+            not _COVER_NOTE.fullmatch(name.strip())
+            and other.width > 1
+            and other.height >= _LEAST_ROWS_OF_A_TABLE
+        )
         if sheet is None or is_table or other.width * other.height > sheet.width * sheet.height:
             sheet = other
         if is_table:
@@ -136,9 +142,12 @@ def _statistics(kind: str, path: Path) -> tuple[Any, dict[str, dict[Any, str]]]:
 
 def _parquet(path: Path) -> tuple[Any, dict[str, dict[Any, str]]]:
     if importlib.util.find_spec("pyarrow") is None:
-        raise Unreadable(
-            "Parquet needs the extra “parquet”, which is not installed. Save the table as CSV instead"
+        why = (
+            "this download does not read Parquet"
+            if getattr(sys, "frozen", False)
+            else "the extra “parquet” is not installed"
         )
+        raise Unreadable(f"{why}. Save the table as CSV instead")
     from pyarrow import parquet
 
     file = parquet.ParquetFile(path)

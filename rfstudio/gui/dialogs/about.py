@@ -1,5 +1,7 @@
 """Help > About."""
 
+import sys
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
@@ -18,11 +20,22 @@ class AboutDialog(QDialog):
         logo.setPixmap(QIcon(str(resource("icons", "rfstudio.svg"))).pixmap(56, 56))
         name, _, parts = versions.partition("\n")
         title = column(label(name, "headline"), label("Understand a table with a random forest."), spacing=2)
+        where = (
+            "NOTICES.txt, which came with the program" if getattr(sys, "frozen", False) else "each package"
+        )
+        licences = f"It uses Qt under the LGPL. All licences are in {where}."
         close = button("Close", self.accept, "primary")
         close.setDefault(True)
         buttons = row(
             button("Copy versions", lambda: QApplication.clipboard().setText(versions)), None, close
         )
         self.setLayout(
-            column(row(logo, title, None, spacing=14), label(parts, "muted"), buttons, margins=20, spacing=14)
+            column(
+                row(logo, title, None, spacing=14),
+                label(parts, "muted"),
+                label(licences),
+                buttons,
+                margins=20,
+                spacing=14,
+            )
         )

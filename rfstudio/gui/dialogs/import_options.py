@@ -170,7 +170,7 @@ class ImportDialog(QDialog):
         self._form.setRowVisible(self._header_line, grid.found.header_row is not None)
         self.header_row.setVisible(self.header.value == "row" and grid.found.header_row is not None)
         rows = f"The first {n_rows:,} rows" if grid.is_partial else words.count(n_rows, "row")
-        self.summary.setText(f"{rows}, {words.count(n_columns, 'column')}. Shaded cells are missing.")
+        self.summary.setText(f"{rows}, {words.count(n_columns, 'column')}. Missing cells are yellow.")
         self.notices.show_notices([replace(notice, offers=()) for notice in condense(table.notices)])
         self.preview.show_frame(table.frame, with_kinds=True)
         self.accept_button.setEnabled(True)

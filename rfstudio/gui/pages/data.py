@@ -49,7 +49,9 @@ class DataPage(Page):
 
     def refresh(self, study: Study) -> None:
         self.rows.show_frame(study.table.frame)
-        self.row_count.setText(f"{words.count(len(study.table.frame), 'row')}. Shaded cells are missing.")
+        has_gaps = any(column.n_missing for column in study.table.columns.values())
+        note = ". Yellow cells are missing." if has_gaps else ""
+        self.row_count.setText(f"{words.count(len(study.table.frame), 'row')}{note}")
         if study.plan and study.plan.roles is not self.columns.columns.roles:
             self.columns.columns.show_table(study.table, study.plan.roles)
             self._follow_selection()

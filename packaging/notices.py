@@ -15,7 +15,7 @@ from rfstudio.examples import resource
 _LICENCE_FILE = re.compile(r"licen[sc]e|copying|notice", re.I)
 _QT = """Qt and Qt for Python are used, unchanged, under the GNU Lesser General Public License, version 3.
 Their libraries are separate files in the PySide6 folder and may be replaced. Their source, with the notices of
-the third-party code within Qt (such as ICU), is at https://code.qt.io and https://download.qt.io.
+the third-party code within Qt, is at https://code.qt.io and https://download.qt.io.
 """
 
 

@@ -29,14 +29,14 @@ class Cells:
     def of(cls, cells: Iterable[object], is_category: bool = False) -> "Cells":
         """From text and None."""
         codes, texts = pd.factorize(np.asarray(cells, dtype=object))
-        return cls(codes.astype(np.int32), texts.tolist(), is_category).renamed(tidy)
+        return cls(codes.astype(np.int32), texts.tolist(), is_category)._tidied()
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
         numbers, texts = pd.factorize(np.array([text for part in parts for text in part.texts], dtype=object))
         renumbered = np.split(numbers.astype(np.int32), np.cumsum([len(part.texts) for part in parts]))
         codes = np.concatenate([part.spread(new, -1) for part, new in zip(parts, renumbered, strict=False)])
-        return cls(codes, texts.tolist()).renamed(tidy)
+        return cls(codes, texts.tolist())._tidied()
 
     @cached_property
     def counts(self) -> Array:
@@ -49,6 +49,11 @@ class Cells:
             return self
         codes, texts = pd.factorize(np.array(names, dtype=object))
         return replace(self, codes=self.spread(codes.astype(np.int32), -1), texts=texts.tolist())
+
+    def _tidied(self) -> "Cells":
+        together = "".join(self.texts)  # a million names are seen to be tidy far faster all at once
+        is_plain = together.isascii() and "\r" not in together and all(self.texts)
+        return self if is_plain and list(map(str.strip, self.texts)) == self.texts else self.renamed(tidy)
 
     def spread(self, by_text: Array, blank: object) -> Array:
         """A value for each row, from one for each text."""

@@ -1,8 +1,11 @@
 """From a file or pasted cells to a Table: first a Grid of raw cells, then a meaning for each column."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,13 +14,16 @@ from rfstudio.data.cells.column import read_as_labels, read_values
 from rfstudio.data.cells.context import Context
 from rfstudio.data.cells.marks import DOUBTFUL
 from rfstudio.data.formats.files import read_file, read_pasted
-from rfstudio.data.grid import Cells, Grid
+from rfstudio.data.grid import Cells, Grid, RawColumn
 from rfstudio.data.limits import Misread, Unreadable
 from rfstudio.data.options import ImportOptions, Pasted, Reading
 from rfstudio.data.rows import tidy_grid
 from rfstudio.data.table import Origin, Table
 from rfstudio.errors import InputError, OptionsMayHelp
 from rfstudio.progress import Progress
+from rfstudio.threads import Workers
+
+_ROWS_WORTH_THREADS = 50_000
 
 
 def open_table(
@@ -65,18 +71,20 @@ def _interpret(origin: Origin, progress: Progress) -> Table:
     contexts = [Context(name, chosen.get(name, set()), origin.options, grid.found) for name in grid.names]
 
     progress.begin("Working out what the columns hold")
-    columns, gap_marks = {}, set(grid.found.missing)
-    for raw, context in zip(grid.columns, contexts, strict=True):
+    raws = dict(zip(grid.names, grid.columns, strict=True))
+
+    def read(reader: Callable[[RawColumn, Context], Any], context: Context) -> tuple[str, Any]:
         progress.check()
-        columns[context.name] = read_values(raw, context)
-        if columns[context.name] is not None and isinstance(raw, Cells):
-            gap_marks |= DOUBTFUL.intersection(raw.texts)
-    # Labels come second: how the numbers mark their gaps tells whether "NA" is a gap among labels too.
-    found = replace(grid.found, missing=tuple(gap_marks))
-    for raw, context in zip(grid.columns, contexts, strict=True):
-        if columns[context.name] is None:
-            progress.check()
-            context.found = found
-            columns[context.name] = read_as_labels(raw, context)
+        return context.name, reader(raws[context.name], context)
+
+    with Workers(None if grid.n_rows > _ROWS_WORTH_THREADS else 1) as workers:
+        columns = dict(workers.map(partial(read, read_values), contexts))
+        # Labels come second: how the numbers mark their gaps tells whether "NA" is a gap among labels too.
+        spelled = [raw for name, raw in raws.items() if isinstance(raw, Cells) and columns[name] is not None]
+        gap_marks = set(grid.found.missing).union(*(DOUBTFUL.intersection(raw.texts) for raw in spelled))
+        labels = [context for context in contexts if columns[context.name] is None]
+        for context in labels:
+            context.found = replace(grid.found, missing=tuple(gap_marks))
+        columns.update(workers.map(partial(read, read_as_labels), labels))
     notices = grid.notices + tuple(notice for context in contexts for notice in context.notices)
     return Table(origin.source.name, pd.DataFrame(columns, copy=False), notices, origin)

@@ -52,7 +52,7 @@ def compare_engines(bundle, table, n_trees):
         for program in (bundle, INSTALLED)
         for trees in (n_trees, 1)
     ]
-    times = in_turn(seconds_to_finish, commands, 3)
+    times = in_turn(seconds_to_finish, commands, 5)
     ours, installed = times[0] - times[1], times[2] - times[3]
     print(f"{table.name}: bundle {ours:.2f} s, installed {installed:.2f} s, ratio {ours / installed:.2f}")
 
@@ -76,8 +76,8 @@ def main():
         pd.DataFrame(features).add_prefix("x").assign(y=classes).to_csv(
             table := Path(folder, "generated.csv"), index=False
         )
-        compare_engines([program], table, 300)
-        compare_engines([program], EXAMPLES[2].path, 4000)
+        compare_engines([program], table, 600)
+        compare_engines([program], EXAMPLES[2].path, 10_000)
 
 
 if __name__ == "__main__":

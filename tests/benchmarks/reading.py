@@ -29,6 +29,12 @@ def mixed(random, n_rows):
     return frame.assign(y=random.choice(["yes", "no"], n_rows))
 
 
+def named(random, n_rows):
+    return numbers(random, n_rows).assign(
+        name=[f"P{number}" for number in random.integers(10**12, size=n_rows)]
+    )
+
+
 def write(make, path, megabytes):
     random = np.random.default_rng(0)
     with path.open("w") as file:
@@ -54,9 +60,11 @@ def timed(job, path):
     return time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def best_in_fresh_processes(job, path, repeats):
+def best_in_fresh_processes(jobs, path, repeats):
+    """The jobs take turns, so that a slow spell hits them alike."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        return min(pool.submit(timed, job, path).result() for _ in range(repeats))
+        rounds = [[pool.submit(timed, job, path).result() for job in jobs] for _ in range(repeats)]
+    return dict(zip(jobs, map(min, zip(*rounds, strict=True)), strict=True))
 
 
 def main():
@@ -64,14 +72,11 @@ def main():
     parser.add_argument("--megabytes", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    for make in (numbers, mixed):
+    for make in (numbers, mixed, named):
         for megabytes in arguments.megabytes:
             with tempfile.TemporaryDirectory() as folder:
                 write(make, path := Path(folder) / "table.csv", megabytes)
-                results = {
-                    job: best_in_fresh_processes(job, path, arguments.repeats)
-                    for job in (bare, read, read_and_check)
-                }
+                results = best_in_fresh_processes((bare, read, read_and_check), path, arguments.repeats)
             for job, (seconds, peak) in results.items():
                 ratio = seconds / results[bare][0]
                 print(

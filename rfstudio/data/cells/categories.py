@@ -25,7 +25,7 @@ _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 def read_labels(cells: Cells, context: Context) -> pd.api.extensions.ExtensionArray:
     cells = _blank_gaps(cells, context)
     n_levels = len(cells.texts)
-    is_varied = n_levels > max(_ALWAYS_CATEGORIES, cells.counts.sum() / _MIN_ROWS_PER_LEVEL)
+    is_varied = n_levels > max(_ALWAYS_CATEGORIES, np.count_nonzero(cells.codes >= 0) / _MIN_ROWS_PER_LEVEL)
     is_category = cells.is_category or Reading.CATEGORY in context.chosen or not is_varied
     if is_category and n_levels > MAX_LEVELS:
         context.remark(

@@ -9,9 +9,10 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.data.cells import marks
 from rfstudio.data.cells.categories import read_labels
-from rfstudio.data.cells.context import Context
+from rfstudio.data.cells.context import Context, probe
 from rfstudio.data.cells.dates import numbers_as_dates, read_dates
 from rfstudio.data.cells.numbers import read_numbers
+from rfstudio.data.cells.spelled_dates import read_date, read_time
 from rfstudio.data.cells.spelled_numbers import read_number
 from rfstudio.data.grid import Cells, RawColumn
 from rfstudio.data.options import KINDS, Reading
@@ -19,6 +20,7 @@ from rfstudio.data.table import as_levels, as_numbers
 from rfstudio.kernels.layout import Array
 
 _LARGEST_EXACT_WHOLE = 2**53
+_MANY_TEXTS = 1000
 _DATE_NAME = re.compile(r"date|datum|fecha", re.I)
 _NUMBERS_THAT_ARE_DATES = ((10_000, 80_000), (18_000_101, 22_001_231))  # a spreadsheet's days, and yyyymmdd
 
@@ -50,6 +52,13 @@ def _from_text(cells: Cells, context: Context) -> Array | None:
     kind = context.chosen & KINDS
     if cells.is_category and not kind:
         return None
+    if (
+        not kind
+        and not context.options.missing
+        and len(cells.texts) > _MANY_TEXTS
+        and not probe(cells, _value_or_gap)
+    ):
+        return None
     cells = _without_own_marks(cells, context)
     if any(map(marks.is_gap, cells.texts)):
         blanked = cells.renamed(lambda text: "" if marks.is_gap(text) else text)
@@ -66,6 +75,14 @@ def _from_text(cells: Cells, context: Context) -> Array | None:
         return cells.spread(np.array(cells.texts, float), np.nan)
     dates = None if Reading.NUMBER in kind else read_dates(cells, context)
     return read_numbers(cells, context) if dates is None else dates
+
+
+def _value_or_gap(text: str) -> bool | None:
+    return (
+        marks.is_gap(text)
+        or any(read(text) is not None for read in (read_number, read_date, read_time))
+        or None
+    )
 
 
 def _without_own_marks(cells: Cells, context: Context) -> Cells:

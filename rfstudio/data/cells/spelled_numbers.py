@@ -17,6 +17,7 @@ _NUMBER = re.compile(
     (?P<close>\))?\s?(?P<footnote>\(\d{{1,2}}\)|\[\w{{1,2}}\]|\*{{1,3}}|[†‡])?""".replace("\n    ", ""),
 )
 _PLAIN = re.compile(r"[-+]?[0-9]+")
+_SURELY_WITH_POINT = re.compile(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")
 _FLAGS = re.compile(r"[bep]|b[dep]|ep")  # statistical offices mark a break, an estimate, a provisional figure
 _INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.I)
 _TYPOGRAPHY = {0x2212: "-", 0x2013: "-", 0x2019: "'", 0xA0: " ", 0x202F: " ", 0x2009: " "}
@@ -51,6 +52,8 @@ def read_number(text: str) -> Spelled | None:
         return None
     if _PLAIN.fullmatch(text):
         return Spelled(float(text), float(text))
+    if _SURELY_WITH_POINT.fullmatch(text):
+        return Spelled(float(text), None)
     text = text if text.isascii() else text.translate(_TYPOGRAPHY)
     match = _NUMBER.fullmatch(text)
     if not match:

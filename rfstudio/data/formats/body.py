@@ -216,12 +216,11 @@ def end_of_a_row(data: bytes, start: int, near: int) -> int:
 def _has_codes(text: bytes, separator: str) -> bool:
     """Whether some cell may be like 007, which the fast parser would turn into 7. A false alarm costs time."""
     letters = np.frombuffer(text + b"\n\n", np.uint8)
-    is_digit = letters - np.uint8(ord("0")) < 10
     is_edge = np.zeros(256, bool)
     is_edge[list(f'{separator}\r\n" \t'.encode())] = True
-    may_lead = ~is_digit[:-2] & (letters[:-2] != ord("."))
-    places = np.flatnonzero((letters[1:-1] == ord("0")) & is_digit[2:] & may_lead)
-    places = places[is_edge[letters[places]]] + 2
+    is_digit = letters - np.uint8(ord("0")) < 10
+    may_lead = (letters[:-2] <= ord('"')) | (letters[:-2] == ord(separator))
+    places = np.flatnonzero((letters[1:-1] == ord("0")) & may_lead & is_digit[2:]) + 2
     for _ in range(_LONGEST_CODE):
         if is_edge[letters[places]].any():
             return True

@@ -56,7 +56,7 @@ def read_delimited(data: bytes, options: ImportOptions, progress: Progress) -> G
     )
     body = Body(data, start, found, progress)
     columns = body.read(width, _columns_of_codes(sample, names, separator))
-    notices = (*header.notices, *_swallowed_rows(columns, separator))
+    notices = (*header.notices, *(_swallowed_rows(columns, separator) if b'"' in data else ()))
     short_rows = body.short_rows(columns, len(names) or Counter(map(len, sample)).most_common(1)[0][0])
     return Grid(names + [""] * (len(columns) - len(names)), columns, found, notices, short_rows=short_rows)
 

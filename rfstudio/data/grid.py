@@ -28,15 +28,10 @@ class Cells:
     @classmethod
     def of(cls, cells: Iterable[object], is_category: bool = False) -> "Cells":
         """From text and None."""
-        codes, texts = pd.factorize(np.asarray(cells, dtype=object))
+        codes, texts = pd.factorize(
+            cells if isinstance(cells, pd.Series) else np.asarray(cells, dtype=object)
+        )
         return cls(codes.astype(np.int32), texts.tolist(), is_category)._tidied()
-
-    @classmethod
-    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
-        numbers, texts = pd.factorize(np.array([text for part in parts for text in part.texts], dtype=object))
-        renumbered = np.split(numbers.astype(np.int32), np.cumsum([len(part.texts) for part in parts]))
-        codes = np.concatenate([part.spread(new, -1) for part, new in zip(parts, renumbered, strict=False)])
-        return cls(codes, texts.tolist())._tidied()
 
     @cached_property
     def counts(self) -> Array:

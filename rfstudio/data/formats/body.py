@@ -147,17 +147,14 @@ class Body:
             plain |= whole
         return set(range(width)) - plain
 
-    def _parse(self, block: _Block, width: int, as_text: set[int]) -> list[RawColumn | None]:
+    def _parse(self, block: _Block, width: int, as_text: set[int]) -> list[Any]:
         """None for a column that is not in `as_text` but does not hold plain numbers."""
         # pandas is faster at text that it finds by itself, so it is told only where it has found numbers.
         columns = self._read_csv(block, width, as_text, told := self._told_as_text)
         if untold := {index for index in as_text if not _is_text(columns[index])}:
             self._told_as_text = told = told | untold
             columns = self._read_csv(block, width, as_text, told)
-        return [
-            _as_cells(cells) if index in as_text else _as_numbers(cells)
-            for index, cells in enumerate(columns)
-        ]
+        return [cells[1:] if index in as_text else _as_numbers(cells) for index, cells in enumerate(columns)]
 
     def _read_csv(self, block: _Block, width: int, as_text: set[int], told: set[int]) -> list[Any]:
         marks, decimal = ["", *self._found.missing], self._found.decimal or "."
@@ -236,11 +233,6 @@ def _is_text(cells: Any) -> bool:
     return isinstance(cells.dtype, pd.StringDtype)
 
 
-def _as_cells(cells: Any) -> Cells:
-    codes, texts = cells.factorize()
-    return Cells(codes[1:].astype(np.int32), texts.tolist())
-
-
 def _as_numbers(cells: Any) -> Array | None:
     if cells.dtype.kind != "f":
         return None
@@ -250,10 +242,7 @@ def _as_numbers(cells: Any) -> Array | None:
     return None if 2**53 <= largest < np.inf else numbers
 
 
-def _join(parts: tuple[RawColumn, ...]) -> RawColumn:
-    texts = [part for part in parts if isinstance(part, Cells)]
-    return (
-        Cells.joined(texts)
-        if texts
-        else np.concatenate([part for part in parts if not isinstance(part, Cells)])
-    )
+def _join(parts: tuple[Any, ...]) -> RawColumn:
+    if not _is_text(parts[0]):
+        return np.concatenate(parts)
+    return Cells.of(pd.concat([pd.Series(part, copy=False) for part in parts], ignore_index=True))

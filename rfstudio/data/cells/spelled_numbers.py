@@ -42,10 +42,6 @@ class Spelled(NamedTuple):
     unit: str = ""
     has_footnote: bool = False
 
-    @property
-    def is_ambiguous(self) -> bool:
-        return None not in self[:2] and self.with_point != self.with_comma
-
 
 def read_number(text: str) -> Spelled | None:
     if len(text) > _LONGEST:

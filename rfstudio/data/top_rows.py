@@ -1,0 +1,244 @@
+"""Tells names from data, titles and units among the first rows of a file."""
+
+import itertools
+import re
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rfstudio import words
+from rfstudio.data.cells.marks import is_gap
+from rfstudio.data.cells.spelled_dates import read_date, read_time
+from rfstudio.data.cells.spelled_numbers import is_known_unit, read_number
+from rfstudio.data.grid import tidy
+
+_COLUMNS_EXAMINED = 100
+_LONGEST_PREAMBLE = 100
+_ROWS_OF_A_TABLE = 5  # so many full rows of values are no longer settings
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_RULE = re.compile(r":?[-=_]{3,}:?")
+_BEYOND_A_LIMIT = re.compile(r"[<>≤≥]=? ?[\d.,]+$")
+
+Row = Sequence[str]
+
+
+@lru_cache(maxsize=1 << 14)
+def is_value(text: str) -> bool:
+    return any(read(text) is not None for read in (read_number, read_date, read_time))
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_number(text: str) -> bool:
+    return read_number(text) is not None
+
+
+class TopRows:
+    """The first rows, measured against the later ones among them, which are taken to be data."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = [_examined(row) for row in rows]
+        self.n_filled = [sum(map(bool, row)) for row in self.rows]
+        self.filled_rows = [index for index, count in enumerate(self.n_filled) if count]
+        several = [index for index in self.filled_rows if self.n_filled[index] > 1] or self.filled_rows
+        body = several[len(several) // 3 + (len(several) == 2) :]
+        self.typical = statistics.median_low(self.n_filled[index] for index in body) if body else 0
+        columns = list(itertools.zip_longest(*(self.rows[index] for index in body), fillvalue=""))
+        self.width = max((index + 1 for index, column in enumerate(columns) if any(column)), default=0)
+        self.seen = [Counter(cell for cell in column if not is_gap(cell)) for column in columns]
+        self.value_columns = {
+            index
+            for index, seen in enumerate(self.seen)
+            if 2 * sum(count for cell, count in seen.items() if is_value(cell)) > seen.total()
+        }
+        self._number_columns = {
+            index for index in self.value_columns if all(map(_is_number, filter(is_value, self.seen[index])))
+        }
+        repeating = {index for index, seen in enumerate(self.seen) if len(seen) < seen.total() / 2}
+        self._label_columns = repeating - self.value_columns
+        self._copies = Counter(tuple(self.rows[index]) for index in body)
+
+    def quote(self, index: int) -> str:
+        return words.quoted(words.shorten(" ".join(self.rows[index]), 40))
+
+    def first_wide(self) -> int:
+        return next((index for index in self.filled_rows if self._is_wide(index)), self.filled_rows[0])
+
+    def names_and_start(self, titles_are_split: bool) -> tuple[int | None, int]:
+        start = self._start_of_data()
+        candidates = [index for index in self.filled_rows if index < start and self._could_be_names(index)]
+        candidates = [
+            each for each in candidates if not self._has_only_values(each) or self._heads_the_rest(each)
+        ]
+        if self._heads_the_rest(start):
+            candidates.append(start)
+        if not candidates:
+            like_data = (
+                each for each in self.filled_rows if self._has_only_values(each) or self._recurs(each)
+            )
+            return None, min(start, self.first_wide(), next(like_data, start))
+        best = candidates[0]
+        for index in candidates[1:]:
+            if self._is_wordy(best) and self._values_and_words(index) == (0, []):
+                continue  # it names no column of values: a sparse row of data
+            is_set_apart = titles_are_split or any(
+                not self.n_filled[between] for between in range(best, index)
+            )
+            if (self._fit(index), is_set_apart) > (self._fit(best), False):
+                best = index
+        return best, best + 1
+
+    def is_mostly_values(self, index: int) -> bool:
+        n_values, found = self._values_and_words(index)
+        return n_values >= max(1, len(found))
+
+    def is_subheading(self, index: int, names: int) -> bool:
+        """A rule of dashes, the names that the row of names left blank, or words in place of all numbers."""
+        if index >= len(self.rows) - 1:
+            return False
+        cells = [(cell, name) for cell, name in zip(self.rows[index], self.rows[names], strict=False) if cell]
+        if len(cells) > 1 and all(_RULE.fullmatch(cell) for cell, _ in cells):
+            return True
+        if cells and index > 1 and not any(name or is_value(cell) for cell, name in cells):
+            return not self._recurs(index)
+        n_values, found = self._values_and_words(index)
+        is_units = any(_looks_like_a_unit(word) for word in found)
+        return (
+            not n_values
+            and not self._recurs(index)
+            and not any(map(_BEYOND_A_LIMIT.match, found))
+            and (is_units or len(found) >= max(2, len(self.value_columns) / 2))
+        )
+
+    def _start_of_data(self) -> int:
+        """The first of three rows running that look like data. A block of settings above may look so too."""
+        after = n_full_rows = 0
+        for index in self.filled_rows[1 : len(self.filled_rows) // 2]:
+            n_full_rows += self.n_filled[index] == self.width > 2 and self._has_only_values(index)
+            if n_full_rows == _ROWS_OF_A_TABLE:
+                break
+            if index < _LONGEST_PREAMBLE and not self.n_filled[index - 1] and self._is_wordy(index):
+                is_repeat = self.rows[index] in self.rows[:index]
+                after = index if self._fit(index) >= -1 and not is_repeat else after
+        rows = [index for index in self.filled_rows if index >= after]
+        runs = (index for place, index in enumerate(rows) if all(map(self._is_data, rows[place : place + 3])))
+        return next(runs, self.first_wide())
+
+    def _is_wide(self, index: int) -> bool:
+        return self.n_filled[index] >= max(min(2, self.typical), 0.6 * self.typical)
+
+    def _has_only_values(self, index: int) -> bool:
+        n_values, found = self._values_and_words(index)
+        return n_values > 0 and not found
+
+    def _is_wordy(self, index: int) -> bool:
+        n_values, found = self._values_and_words(index)
+        return bool(found) and not n_values and not self._recurs(index)
+
+    def _is_data(self, index: int) -> bool:
+        n_values, found = self._values_and_words(index)
+        if not self.value_columns:  # with nothing but words, a row of names must be told by its width
+            return self._is_wide(index) and (
+                self.n_filled[index] >= self.width - 1 + (self.width < 4) or self._recurs(index)
+            )
+        return self._is_wide(index) and n_values > len(found)
+
+    def _could_be_names(self, index: int) -> bool:
+        names_one_column = self.width == 2 and self.rows[index][:1] == [""]
+        is_comment = self.rows[index][0].startswith("# ") and self.n_filled[index] != self.width
+        return (
+            (self._is_wide(index) or names_one_column) and not is_comment and not self._belongs_below(index)
+        )
+
+    def _belongs_below(self, index: int) -> bool:
+        """Whether the row has the data's labels or marks for a gap. Yet "smoker" may head smoker and non-smoker."""
+        cells = [
+            (cell, column)
+            for column, cell in enumerate(self.rows[index])
+            if cell and column in self.value_columns
+        ]
+        if cells and all(is_gap(cell) for cell, _ in cells):
+            return True
+        names_the_values = (
+            index == self.first_wide()
+            and len(self._values_and_words(index)[1]) == len(self.value_columns) > 0
+            and not any(self.seen[column][cell] for cell, column in cells)
+        )
+        return self._recurs(index) and not names_the_values
+
+    def _fit(self, index: int) -> float:
+        """Names are as many as the columns, and all different. Units, numbers and settings are less like them."""
+        row = self.rows[index]
+        distinct = set(filter(None, row))
+        has_row_names = len(distinct) == self.width - 1 and (len(row) < self.width or not row[0])
+        unlike = sum(_looks_like_a_unit(cell) or cell.endswith(":") for cell in distinct) / max(
+            1, len(distinct)
+        )
+        has_values = any(map(is_value, distinct))
+        return -abs(len(distinct) + 0.9 * has_row_names - self.width) - 2 * (unlike > 0.4) - 0.05 * has_values
+
+    def _heads_the_rest(self, index: int) -> bool:
+        """For a row that passes for data: its names may be words over words, or numbers such as years."""
+        n_values, found = self._values_and_words(index)
+        if self._recurs(index):
+            return False
+        if not self.value_columns or len(found) >= n_values:
+            return True
+        later = [each for each in self.filled_rows if each > index][:5]
+        if self._has_names_above(index):
+            return False
+        if self._is_series(index) and not any(map(self._is_series, later)):
+            return True
+        # A word that heads a column of numbers or of a few labels, above rows that are otherwise numbers.
+        return bool(found) and not any(self._values_and_words(each)[1] for each in later)
+
+    def _has_names_above(self, index: int) -> bool:
+        above = [each for each in self.filled_rows if each < index and self.n_filled[each] >= self.width - 1]
+        return any(map(self._could_be_names, above))
+
+    def _is_series(self, index: int) -> bool:
+        """Like 0, 1, 2 or 1990, 2000, 2005 or a run of wavelengths."""
+        spelled = [
+            read_number(cell) for column, cell in enumerate(self.rows[index]) if column in self.value_columns
+        ]
+        numbers = [each.with_point or each.with_comma or 0 for each in spelled if each]
+        steps = [later - earlier for earlier, later in itertools.pairwise(numbers)]
+        if not steps or min(steps) * max(steps) <= 0:
+            return False
+        are_years = all(number % 1 == 0 and 1800 <= number <= 2100 for number in numbers)
+        is_even = max(steps) - min(steps) <= 0.1 * abs(steps[0])
+        return are_years or (is_even and (len(steps) >= 3 or numbers[:2] == [0, 1])) or len(steps) >= 15
+
+    def _values_and_words(self, index: int) -> tuple[int, list[str]]:
+        cells = [
+            (cell, column in self._number_columns)
+            for column, cell in enumerate(self.rows[index])
+            if column in self.value_columns and not is_gap(cell)
+        ]
+        # A date above numbers is a name.
+        found = [
+            cell for cell, among_numbers in cells if not (_is_number if among_numbers else is_value)(cell)
+        ]
+        return len(cells) - len(found), found
+
+    def _recurs(self, index: int) -> bool:
+        """Whether the row's labels turn up in other rows of their columns, as data does and names do not."""
+        row = self.rows[index]
+        n_copies = self._copies[tuple(row)]
+        labels = [
+            self.seen[column][cell] > n_copies
+            for column, cell in enumerate(row)
+            if cell and column in self._label_columns
+        ]
+        return 2 * sum(labels) >= len(labels) > 0
+
+
+def _examined(row: Row) -> list[str]:
+    """The first cells of a wide row and its last filled one, so that only an empty row looks empty."""
+    last = itertools.islice(filter(str.strip, reversed(row[_COLUMNS_EXAMINED:])), 1)
+    return [tidy(cell) for cell in (*row[:_COLUMNS_EXAMINED], *last)]
+
+
+def _looks_like_a_unit(cell: str) -> bool:
+    is_one_letter = len(cell) == 1 and cell.isalpha()  # g, h, m and s are also names
+    return bool(_BRACKETED.fullmatch(cell)) or (is_known_unit(cell) and not is_one_letter)

@@ -68,7 +68,7 @@ def measure(window, path):
     )
     state = window.state
     window.open_file(path)
-    seconds, stall = run_until(lambda: state.is_complete or state.train())
+    seconds, stall = run_until(lambda: state.is_complete or (state.can_train and state.train()))
     stall = max(stall, pause(0.3))
     fit, peak = state.study.fit, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"file to full Overview: {seconds:.2f} s, longest stall {stall:.3f} s, peak memory {peak:.0f} MB")

@@ -38,8 +38,12 @@ def named(random, n_rows):
 def write(make, path, megabytes):
     random = np.random.default_rng(0)
     with path.open("w") as file:
-        while file.tell() < megabytes * 1e6:
+        while file.tell() < min(megabytes, 100) * 1e6:
             make(random, 50_000).to_csv(file, index=False, header=not file.tell())
+    rows = path.read_bytes().partition(b"\n")[2]  # a larger file repeats these, since writing is slow
+    with path.open("ab") as file:
+        for _ in range(megabytes // 100 - 1):
+            file.write(rows)
 
 
 def bare(path):

@@ -9,11 +9,11 @@ import numpy as np
 from rfstudio import words
 from rfstudio.data.cells.context import probe
 from rfstudio.data.cells.marks import is_gap
+from rfstudio.data.cells.values import is_value
 from rfstudio.data.grid import ROW_NAMES, Cells, Grid, RawColumn, is_filled, tidy, unique_names
 from rfstudio.data.limits import Misread
 from rfstudio.data.notices import Notice, offer_option
 from rfstudio.data.options import ImportOptions
-from rfstudio.data.top_rows import is_value
 from rfstudio.kernels.layout import Array
 
 _TOTAL = re.compile(

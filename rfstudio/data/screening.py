@@ -60,18 +60,15 @@ def _exclude(column: Column, reason: str) -> Exclusion:
     )
     if code == "constant":
         return Exclusion(reason, notice)
+    notice = replace(notice, offers=(Offer("Use it", Change.USE_COLUMNS, columns=columns),))
     if code == "overflow":
-        return Exclusion(
-            reason, replace(notice, offers=(Offer("Use it", Change.USE_COLUMNS, columns=columns),))
-        )
+        return Exclusion(reason, notice)
     risk = "in use. Trees can learn such a column by heart, which spoils the result."
     undo = Offer("Leave it out", Change.IGNORE_COLUMNS, columns=columns)
     caution = Notice(
         code, f"{name} {of_one} but is {risk}", column.name, (undo,), True, f"{of_several} but are {risk}"
     )
-    return Exclusion(
-        reason, replace(notice, offers=(Offer("Use it", Change.USE_COLUMNS, columns=columns),)), caution
-    )
+    return Exclusion(reason, notice, caution)
 
 
 def _is_identifier(table: Table, column: Column) -> bool:

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from rfstudio import words
 from rfstudio.data.cells.marks import is_gap
-from rfstudio.data.cells.spelled_dates import read_date, read_time
 from rfstudio.data.cells.spelled_numbers import is_known_unit, read_number
+from rfstudio.data.cells.values import is_value
 from rfstudio.data.grid import tidy
 
 _COLUMNS_EXAMINED = 100
@@ -21,11 +21,6 @@ _RULE = re.compile(r":?[-=_]{3,}:?")
 _BEYOND_A_LIMIT = re.compile(r"[<>≤≥]=? ?[\d.,]+$")
 
 Row = Sequence[str]
-
-
-@lru_cache(maxsize=1 << 14)
-def is_value(text: str) -> bool:
-    return any(read(text) is not None for read in (read_number, read_date, read_time))
 
 
 @lru_cache(maxsize=1 << 14)

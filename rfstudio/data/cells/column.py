@@ -12,8 +12,8 @@ from rfstudio.data.cells.categories import read_labels
 from rfstudio.data.cells.context import Context, probe
 from rfstudio.data.cells.dates import numbers_as_dates, read_dates
 from rfstudio.data.cells.numbers import read_numbers
-from rfstudio.data.cells.spelled_dates import read_date, read_time
 from rfstudio.data.cells.spelled_numbers import read_number
+from rfstudio.data.cells.values import is_value
 from rfstudio.data.grid import Cells, RawColumn
 from rfstudio.data.options import KINDS, Reading
 from rfstudio.data.table import as_levels, as_numbers
@@ -78,11 +78,7 @@ def _from_text(cells: Cells, context: Context) -> Array | None:
 
 
 def _value_or_gap(text: str) -> bool | None:
-    return (
-        marks.is_gap(text)
-        or any(read(text) is not None for read in (read_number, read_date, read_time))
-        or None
-    )
+    return marks.is_gap(text) or is_value(text) or None
 
 
 def _without_own_marks(cells: Cells, context: Context) -> Cells:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from rfstudio.data.top_rows import is_value
+from rfstudio.data.cells.values import is_value
 
 _CANDIDATES = "\t;|, "  # a tie goes to the earlier, which is less likely to be there for another reason
 _UNSPLIT = re.compile(r"[,;\t|]|\d[%\"]? +\"?[$€£]?-?\.?\d|\s\"[^\"]*$")

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTableView
 from rfstudio import words
 from rfstudio.data.roles import BY_CHOICE, Roles
 from rfstudio.data.table import Table
-from rfstudio.gui.widgets.table import Index, PaddedCells
+from rfstudio.gui.widgets.frame_model import Index
+from rfstudio.gui.widgets.table import PaddedCells, selected_rows_and_columns
 from rfstudio.kernels.layout import Array
 from rfstudio.present.columns import describe_values, histogram
 from rfstudio.render import theme
@@ -143,7 +144,5 @@ class ColumnsView(QTableView):
 
     @property
     def selected_names(self) -> tuple[str, ...]:
-        selection = self.selectionModel().selection()
-        spans = (selection.at(index) for index in range(selection.count()))
-        rows = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+        rows, _ = selected_rows_and_columns(self)
         return tuple(self.columns.names[row] for row in rows)

@@ -1,129 +1,33 @@
-"""Shows a DataFrame. Only the cells on screen are ever turned into text."""
+"""Shows a DataFrame, and sorts and copies its rows."""
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QStyledItemDelegate, QTableView, QToolTip
 
-from rfstudio import words
-from rfstudio.data.table import Kind, as_numbers, cell_text, kind_of
 from rfstudio.gui.jobs import Lane
+from rfstudio.gui.widgets.frame_model import Formats, FrameModel, sorted_rows
 from rfstudio.kernels.layout import Array
 from rfstudio.present.export import as_inert_text
 from rfstudio.progress import Progress
-from rfstudio.render import theme
-from rfstudio.render.theme import as_html
 
-Index = QModelIndex | QPersistentModelIndex
-Formats = Mapping[str, Callable[[float], str]]
-
-_DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
-_ALIGNMENT, _BACKGROUND = Qt.ItemDataRole.TextAlignmentRole.value, Qt.ItemDataRole.BackgroundRole.value
-_LEFT, _RIGHT = (
-    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
 _ROWS_MEASURED, _COLUMNS_MEASURED = 15, 100
 _MAX_ROWS_SORTED_AT_ONCE = 20_000
 _MAX_CELLS_COPIED = 200_000
 
 
-class FrameModel(QAbstractTableModel):
-    def __init__(self, frame: pd.DataFrame, formats: Formats, with_kinds: bool = False) -> None:
-        super().__init__()
-        self._with_kinds = with_kinds
-        self.frame, self._formats = frame, formats
-        self.order: Array = np.arange(len(frame))
-        self._names = list(frame.columns)
-        self._columns: dict[int, tuple[Any, bool]] = {}
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.order)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self._names)
-
-    def text(self, row: int, column: int) -> str:
-        value = self._column(column)[0][self.order[row]]
-        show = self._formats.get(self._names[column])
-        return show(value) if show and not pd.isna(value) else cell_text(value)
-
-    def short_text(self, row: int, column: int) -> str:
-        """A computed number has 17 digits, of which the tooltip and a copy give the rest."""
-        text, value = self.text(row, column), self._column(column)[0][self.order[row]]
-        if (
-            len(text) > 12
-            and isinstance(value, float)
-            and not value.is_integer()
-            and self._names[column] not in self._formats
-        ):
-            return f"{value:.8g}"
-        return words.shorten(text, 200)
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if not index.isValid():
-            return None
-        if role == _DISPLAY:
-            return self.short_text(index.row(), index.column())
-        if role == _BACKGROUND and not self.text(index.row(), index.column()):
-            return QColor(theme.current().warning)
-        if role == _ALIGNMENT:
-            return _RIGHT if self._column(index.column())[1] else _LEFT
-        if role == _TOOLTIP and len(text := self.text(index.row(), index.column())) > 12:
-            return as_html(words.shorten(text, 1000), wrap=True)
-        return None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        is_row = orientation == Qt.Orientation.Vertical
-        # While models change, Qt asks about sections that are gone, and an exception here would crash it.
-        if not 0 <= section < (self.rowCount() if is_row else self.columnCount()):
-            return None
-        if is_row:
-            return (
-                str(self.order[section] + 1) if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
-            )
-        if role == _ALIGNMENT:
-            return _RIGHT if self._column(section)[1] else _LEFT
-        if role == _TOOLTIP:
-            return as_html(self._names[section], wrap=True)
-        if role != _DISPLAY:
-            return None
-        kind = f"\n{kind_of(self.frame.iloc[:, section])}" if self._with_kinds else ""
-        return words.shorten(self._names[section], 200) + kind
-
-    def reorder(self, order: Array) -> None:
-        self.beginResetModel()
-        self.order = order
-        self.endResetModel()
-
-    def _column(self, column: int) -> tuple[Any, bool]:
-        """Its cells, and whether they are numbers."""
-        if column not in self._columns:
-            series = self.frame.iloc[:, column]
-            self._columns[column] = series.array, kind_of(series) is Kind.NUMBER
-        return self._columns[column]
-
-
-def sorted_rows(series: pd.Series, ascending: bool) -> Array:
-    """Gaps go last either way, and equal cells keep their order."""
-    kind = kind_of(series)
-    if kind is Kind.TEXT:  # numpy sorts its own strings without holding the GIL
-        parts = np.array_split(series.to_numpy(object, na_value=""), len(series) // 20_000 + 1)
-        texts = np.concatenate(
-            [np.array([str(text)[:24].casefold() for text in part], "U24") for part in parts]
-        )
-        keys = np.where(texts == "", np.nan, np.unique(texts, return_inverse=True)[1])
-    elif kind is Kind.CATEGORY:
-        codes = series.astype("category").cat.codes.to_numpy()
-        keys = np.where(codes < 0, np.nan, codes)
-    else:
-        keys = as_numbers(series)
-    return np.argsort(keys if ascending else -keys, kind="stable")
+def selected_rows_and_columns(view: QTableView) -> tuple[list[int], list[int]]:
+    selection = view.selectionModel().selection()
+    spans = [selection.at(index) for index in range(selection.count())]
+    rows = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+    columns = sorted({column for span in spans for column in range(span.left(), span.right() + 1)})
+    return rows, columns
 
 
 class PaddedCells(QStyledItemDelegate):
@@ -232,10 +136,7 @@ class FrameView(QTableView):
             self.setColumnWidth(column, max(width, 76) if self._numbered else width)
 
     def _copy(self) -> None:
-        selection = self.selectionModel().selection()
-        spans = [selection.at(index) for index in range(selection.count())]
-        rows = sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
-        columns = sorted({column for span in spans for column in range(span.left(), span.right() + 1)})
+        rows, columns = selected_rows_and_columns(self)
         if len(rows) * len(columns) > _MAX_CELLS_COPIED:
             QToolTip.showText(
                 self.mapToGlobal(self.rect().center()), f"Up to {_MAX_CELLS_COPIED:,} cells can be copied."

@@ -7,7 +7,7 @@ import numpy as np
 
 from rfstudio.data.dataset import Dataset
 from rfstudio.kernels.growing import draw_bootstraps, grow_trees
-from rfstudio.kernels.layout import NODE, Array, Columns, Membership, Rules, Trees
+from rfstudio.kernels.layout import NODE, WITHHELD, Array, Columns, Membership, Rules, Trees
 from rfstudio.kernels.routing import allocate_walkers, find_leaves
 from rfstudio.kernels.scratch import Scratch
 from rfstudio.progress import Progress
@@ -38,6 +38,10 @@ def first_trees(groves: Iterable[Grove], n_trees: int) -> list[Grove]:
     """The same arrays, cut off after `n_trees` trees."""
     kept = (grove for grove in groves if grove.first_tree < n_trees)
     return [grove if grove.end <= n_trees else grove.head(n_trees - grove.first_tree) for grove in kept]
+
+
+def times_drawn(draws: Array) -> Array:
+    return np.where(draws == WITHHELD, 0, draws)
 
 
 def stop_flag(progress: Progress) -> Array:

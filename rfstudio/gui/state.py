@@ -18,6 +18,7 @@ from rfstudio.forest.oob import OobCurve
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import WouldTakeLong
 from rfstudio.gui.jobs import Lane
+from rfstudio.gui.selection import Selection
 from rfstudio.progress import Progress
 from rfstudio.study.catalogue import OVERVIEW, Analysis
 from rfstudio.study.pipeline import Pipeline, planned
@@ -40,6 +41,7 @@ class AppState(QObject):
         self.seconds_needed: float | None = None  # set while a long training waits to be confirmed
         self.reading, self.training = Lane("reading", self), Lane("training", self)
         self.sorting = Lane("sorting", self)
+        self.selection = Selection(self)
         self.sorting.failed.connect(self.failed)
         self._wait_for_kernels = wait_for_kernels
         self._options_asked: ImportOptions | None = None
@@ -147,6 +149,7 @@ class AppState(QObject):
     def _begin(self, study: Study) -> None:
         seed = self.study.settings.seed if self.study else Settings().seed
         self.training.abandon()
+        self.selection.clear()
         self.study, self._wanted = study.with_settings(Settings(seed=seed)), OVERVIEW
         self.growing, self.target_is_guessed, self._options_asked = None, True, None
         self.opened.emit()

@@ -9,6 +9,7 @@ Array: TypeAlias = NDArray[Any]
 
 MAX_ROWS = 1 << 24  # a rank and a position share 31 bits in the small-node sort
 MAX_CLASSES = 1 << 15
+WITHHELD = 0xFFFF  # in place of a row's draws: not drawn, yet not fit to judge the tree, as its group was
 
 NODE = np.dtype(
     [
@@ -58,5 +59,5 @@ class Rules(NamedTuple):
 class Membership(NamedTuple):
     """Where the training rows stand in each of some trees."""
 
-    draws: Array  # uint16 [tree, row]; 0 means out of bag
+    draws: Array  # uint16 [tree, row]; 0 means out of bag, and see WITHHELD
     leaves: Array  # uint32 [tree, row]; a node within the tree

@@ -33,6 +33,12 @@ class Progress:
         left = elapsed * (1 - fraction) / fraction if fraction > 0 else None
         self.status = Status(text or self.status.text, fraction, left)
 
+    def part(self, text: str, start: float, end: float) -> "Progress":
+        """For a piece of this stage, which runs from one fraction of it to another and has stages of its own."""
+        self.check()
+        self.report(start, text)
+        return _Part(self, start, end)
+
     def publish(self, snapshot: Any) -> None:
         """Offer an immutable partial result. Only the latest is kept."""
         self.snapshot = snapshot
@@ -47,3 +53,13 @@ class Progress:
     def check(self) -> None:
         if self.cancelled:
             raise Cancelled
+
+
+class _Part(Progress):
+    def __init__(self, whole: Progress, start: float, end: float) -> None:
+        super().__init__()
+        self.stop_flag, self._whole, self._start, self._end = whole.stop_flag, whole, start, end
+
+    def report(self, fraction: float, text: str | None = None) -> None:
+        reached = self._start + fraction * (self._end - self._start)
+        self._whole.report(max(reached, self._whole.status.fraction or 0))

@@ -34,19 +34,19 @@ class Importance:
 def measure_importance(
     fit: Fit, progress: Progress | None = None, n_threads: int | None = None
 ) -> Importance:
-    progress, dataset = progress or Progress(), fit.dataset
+    progress, dataset, judges = progress or Progress(), fit.dataset, fit.judges
     progress.begin("Measuring importance")
     rates, counts = _Moments(dataset.n_features, 1), _Moments(dataset.n_features, 1)
     class_rates = _Moments(dataset.n_features, max(1, dataset.n_classes))
     with Workers(n_threads) as workers:
-        results = workers.map(lambda grove: shuffle_grove(fit, grove, progress), fit.groves)
-        for grove, losses in zip(fit.groves, results, strict=True):
+        results = workers.map(lambda grove: shuffle_grove(fit, grove, progress), judges)
+        for grove, losses in zip(judges, results, strict=True):
             lost = losses.increase.sum(axis=1, keepdims=True)
             n_rows = losses.n_out_of_bag.sum(axis=1, keepdims=True)
             rates.add(losses, lost, n_rows)
             counts.add(losses, lost, np.minimum(n_rows, 1))
             class_rates.add(losses, losses.increase, losses.n_out_of_bag)
-            progress.report(grove.end / fit.n_trees)
+            progress.report(grove.end / judges[-1].end)
 
     total_gain, n_splits = sum_gains(fit)
     return Importance(

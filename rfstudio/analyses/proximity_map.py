@@ -30,7 +30,9 @@ def draw_map(
 ) -> ProximityMap:
     progress = progress or Progress()
     progress.begin("Drawing the map")
-    out_of_bag = out_of_bag and int(fit.oob.covered.sum()) >= _MIN_ROWS_OUT_OF_BAG
+    out_of_bag = (
+        out_of_bag and not fit.is_cross_validated and int(fit.oob.covered.sum()) >= _MIN_ROWS_OUT_OF_BAG
+    )
     with Workers(n_threads) as workers:
         proximity = Proximity(fit, out_of_bag, workers, progress)
         n_rows = len(proximity.rows)

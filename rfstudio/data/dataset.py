@@ -22,6 +22,7 @@ class Dataset:
     values: Array  # float64 [row, feature]; a level is its number, a gap is NaN
     target: Array  # float64; a class is its number
     rows: Array  # where each row stands in the table, from 0
+    groups: Array | None = None  # each row's group, numbered from 0 without gaps
 
     def __post_init__(self) -> None:
         name = words.quoted(self.schema.target)
@@ -46,6 +47,11 @@ class Dataset:
     @property
     def n_classes(self) -> int:
         return len(self.schema.classes)
+
+    @cached_property
+    def n_units(self) -> int:
+        """What trees draw: rows, or groups."""
+        return self.n_rows if self.groups is None else int(self.groups.max()) + 1
 
     def other_rows(self, n_table_rows: int) -> Array:
         return np.delete(np.arange(n_table_rows), self.rows)

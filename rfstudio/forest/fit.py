@@ -1,19 +1,26 @@
 """A forest together with its training data and out-of-bag record."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from rfstudio.data.dataset import Dataset
+from rfstudio.forest.ballots import ballots_of
 from rfstudio.forest.forest import Forest
 from rfstudio.forest.grove import Grove
 from rfstudio.forest.oob import OobCurve
+from rfstudio.forest.settings import Settings
 from rfstudio.forest.votes import Votes
 from rfstudio.kernels.layout import Rules
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """If it is cross-validated, `curve` and `oob` come from the trees that held out each row's fold."""
+
     dataset: Dataset
-    rules: Rules
+    settings: Settings  # resolved; they ask for more trees than there are if training was stopped
     groves: tuple[Grove, ...]
     curve: OobCurve
     oob: Votes
@@ -22,9 +29,24 @@ class Fit:
     def n_trees(self) -> int:
         return self.groves[-1].end
 
+    @cached_property
+    def rules(self) -> Rules:
+        return self.settings.rules(self.dataset)
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return self.settings.n_folds is not None
+
+    @property
+    def judges(self) -> list[Grove]:
+        return [grove.judge for grove in self.groves]
+
     @property
     def forest(self) -> Forest:
-        return Forest(self.dataset.schema, tuple(grove.trees for grove in self.groves))
+        parts = (
+            (grove.trees, ballots_of(grove, self.dataset, self.settings.voting)) for grove in self.groves
+        )
+        return Forest(self.dataset.schema, tuple(parts))
 
     @property
     def oob_error(self) -> float:
@@ -33,6 +55,9 @@ class Fit:
     @property
     def oob_share(self) -> float:
         """The mean share of rows that a tree did not see."""
+        if self.is_cross_validated:
+            n_drawn = sum(np.count_nonzero(grove.members.draws) for grove in self.groves)
+            return float(1 - n_drawn / self.n_trees / self.dataset.n_rows)
         return float(self.oob.n_voters.mean() / self.n_trees)
 
     @property

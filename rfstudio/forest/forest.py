@@ -6,11 +6,14 @@ from typing import Final
 
 import numpy as np
 
+from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Schema
+from rfstudio.forest.oob import OobCurve, redundancy
 from rfstudio.forest.votes import Votes, empty_tally
-from rfstudio.kernels.layout import Array, Membership, Trees
+from rfstudio.kernels.layout import Array, Ballots, Membership, Trees
 from rfstudio.kernels.routing import allocate_walkers, find_leaves
 from rfstudio.kernels.voting import Tally, add_votes
+from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
 _ROWS_PER_TASK = 4096
@@ -20,35 +23,61 @@ _PLAIN: Final = ("C_CONTIGUOUS", "WRITEABLE", "ALIGNED")
 @dataclass(frozen=True, eq=False)
 class Forest:
     schema: Schema
-    parts: tuple[Trees, ...]
+    parts: tuple[tuple[Trees, Ballots], ...]
 
-    def predict(self, values: Array, n_threads: int | None = None) -> Votes:
-        """Votes of all trees on rows encoded by the schema. Threads share out rows, never trees."""
-        n_classes = len(self.schema.classes)
+    @property
+    def n_trees(self) -> int:
+        return sum(len(ballots.weights) for _, ballots in self.parts)
+
+    def predict(self, values: Array, n_threads: int | None = None, progress: Progress | None = None) -> Votes:
+        """Votes of all trees on rows encoded by the schema."""
+        return self._vote(values, np.empty(0), len(self.schema.classes), n_threads, progress or Progress())[0]
+
+    def judge(
+        self, test: Dataset, progress: Progress | None = None, n_threads: int | None = None
+    ) -> tuple[Votes, OobCurve]:
+        """`test` may list further classes after the forest's own."""
+        votes, sums = self._vote(test.values, test.target, test.n_classes, n_threads, progress or Progress())
+        return votes, OobCurve(sums, not test.n_classes, redundancy(test, votes.predicted))
+
+    def _vote(
+        self, values: Array, target: Array, n_classes: int, n_threads: int | None, progress: Progress
+    ) -> tuple[Votes, Array]:
+        """Threads share out rows, never trees."""
         tally = empty_tally(len(values), n_classes)
+        total = np.zeros((self.n_trees if len(target) else 0, max(1, n_classes), 3))
 
-        def vote(start: int) -> None:
-            rows = slice(start, start + _ROWS_PER_TASK)
+        def vote(start: int) -> Array:
+            rows, sums, first = slice(start, start + _ROWS_PER_TASK), np.zeros_like(total), 0
             part = Tally(*(array[rows] for array in tally))
-            for trees, members in self._place(values[rows]):
-                add_votes(trees, members, n_classes, part, np.empty(0), np.empty((0, 0, 0)))
+            for trees, ballots, members in self._place(values[rows]):
+                progress.check()
+                add_votes(trees, ballots, members, n_classes, part, target[rows], sums[first:])
+                first += len(members.draws)
+            progress.report(min(1, rows.stop / len(values)))
+            return sums
 
         with Workers(n_threads) as workers:
-            list(workers.map(vote, range(0, len(values), _ROWS_PER_TASK)))
-        return Votes(*tally)
+            for sums in workers.map(vote, range(0, len(values), _ROWS_PER_TASK)):
+                total += sums
+        return Votes(*tally), total
 
     def leaves(self, values: Array) -> Array:
         """[row, tree]: the node in which each row ends."""
-        return np.concatenate([members.leaves for _, members in self._place(values)]).T
+        return np.concatenate([members.leaves for *_, members in self._place(values)]).T
 
-    def _place(self, values: Array) -> Iterator[tuple[Trees, Membership]]:
+    def _place(self, values: Array) -> Iterator[tuple[Trees, Ballots, Membership]]:
         if values.shape[1] != len(self.schema.features):  # kernels do not check bounds
             raise ValueError(f"Expected {len(self.schema.features)} features, got {values.shape[1]}.")
         # Any other kind of array, such as the read-only ones that joblib loads, would be compiled for anew.
         values, walkers = np.require(values, np.float64, _PLAIN), allocate_walkers()
         for part in self.parts:
-            trees = Trees(*(np.require(array, None, _PLAIN) for array in part))
+            trees, ballots = Trees(*map(_plain, part[0])), Ballots(*map(_plain, part[1]))
             shape = (len(trees.first_node) - 1, len(values))
             members = Membership(np.zeros(shape, np.uint16), np.empty(shape, np.uint32))
             find_leaves(trees, values, members, walkers)
-            yield trees, members
+            yield trees, ballots, members
+
+
+def _plain(array: Array) -> Array:
+    return array if array.flags.carray else np.require(array, None, _PLAIN)

@@ -1,15 +1,17 @@
 """A few consecutive trees: the unit of work, of storage and of progress."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rfstudio.data.dataset import Dataset
-from rfstudio.kernels.growing import draw_bootstraps, grow_trees
-from rfstudio.kernels.layout import NODE, WITHHELD, Array, Columns, Membership, Rules, Trees
+from rfstudio.forest.sampling import Sampler
+from rfstudio.forest.settings import Settings, Voting
+from rfstudio.kernels.growing import grow_trees
+from rfstudio.kernels.layout import NODE, WITHHELD, Array, Ballots, Columns, Membership, Trees
 from rfstudio.kernels.routing import allocate_walkers, find_leaves
-from rfstudio.kernels.scratch import Scratch
+from rfstudio.kernels.scratch import Scratch, allocate_scratch
 from rfstudio.progress import Progress
 
 
@@ -19,6 +21,8 @@ class Grove:
     trees: Trees
     gains: Array  # by node: the fall in impurity, weighted by the node's share of the draws
     members: Membership
+    folds: "Grove | None" = None  # in cross-validation: for each tree, one that holds out each fold
+    known_ballots: dict[Voting, Ballots] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.members.draws)
@@ -27,11 +31,25 @@ class Grove:
     def end(self) -> int:
         return self.first_tree + len(self)
 
+    @property
+    def judge(self) -> "Grove":
+        """The trees whose out-of-bag rows tell the error."""
+        return self.folds or self
+
     def head(self, n_trees: int) -> "Grove":
         n_nodes = self.trees.first_node[n_trees]
         trees = Trees(self.trees.first_node[: n_trees + 1], self.trees.nodes[:n_nodes], self.trees.level_sets)
         members = Membership(self.members.draws[:n_trees], self.members.leaves[:n_trees])
-        return Grove(self.first_tree, trees, self.gains[:n_nodes], members)
+        folds = self.folds and self.folds.head(n_trees * len(self.folds) // len(self))
+        return Grove(self.first_tree, trees, self.gains[:n_nodes], members, folds)
+
+    def leaf_nodes(self, rows: slice | Array = slice(None)) -> Array:
+        """[tree, row]: the leaves as places in `trees.nodes`."""
+        return self.trees.first_node[:-1, None] + self.members.leaves[:, rows]
+
+    def answers(self, rows: slice | Array = slice(None)) -> Array:
+        """[tree, row]: what each tree says about training rows."""
+        return self.trees.nodes["value"][self.leaf_nodes(rows)]
 
 
 def first_trees(groves: Iterable[Grove], n_trees: int) -> list[Grove]:
@@ -48,26 +66,51 @@ def stop_flag(progress: Progress) -> Array:
     return np.frombuffer(progress.stop_flag, np.uint8)
 
 
-def grow_grove(
-    dataset: Dataset, columns: Columns, rules: Rules, numbers: range, scratch: Scratch, progress: Progress
-) -> Grove:
-    shape = (len(numbers), dataset.n_rows)
-    members = Membership(np.zeros(shape, np.uint16), np.empty(shape, np.uint32))
-    draw_bootstraps(rules.seed, numbers.start, members.draws, scratch.random)
+class Grower:
+    """Grows any groves of one forest, from any threads."""
 
-    # Room for the largest possible trees costs nothing until it is written to. A row is on the lighter
-    # side of a split at most log2(n) times, which bounds the levels stored.
-    n_drawn = int(np.count_nonzero(members.draws))
-    level_room = n_drawn * (dataset.n_rows.bit_length() + 1) if columns.is_category.any() else 0
-    first_node = np.empty(len(numbers) + 1, np.int64)
-    trees = Trees(first_node, np.empty(2 * n_drawn, NODE), np.empty(level_room, np.uint32))
-    gains = np.empty(2 * n_drawn)
-    n_levels = grow_trees(
-        columns, dataset.target, rules, numbers.start, members, trees, gains, scratch, stop_flag(progress)
-    )
-    progress.check()
+    def __init__(self, dataset: Dataset, columns: Columns, settings: Settings) -> None:
+        self._dataset, self._columns, self._n_folds = dataset, columns, settings.n_folds
+        self._rules, self._sampler = settings.rules(dataset), Sampler(dataset, settings)
+        self._spare_scratch: list[Scratch] = []
 
-    n_nodes = first_node[-1]
-    trees = Trees(first_node, trees.nodes[:n_nodes].copy(), trees.level_sets[:n_levels].copy())
-    find_leaves(trees, dataset.values, members, allocate_walkers())
-    return Grove(numbers.start, trees, gains[:n_nodes].copy(), members)
+    def grow(self, numbers: range, progress: Progress) -> Grove:
+        grove = self._grow(numbers.start, self._sampler.draws(numbers), progress)
+        if not self._n_folds:
+            return grove
+        numbers = range(numbers.start * self._n_folds, numbers.stop * self._n_folds)
+        return replace(grove, folds=self._grow(numbers.start, self._sampler.fold_draws(numbers), progress))
+
+    def _grow(self, first_tree: int, draws: Array, progress: Progress) -> Grove:
+        dataset, columns = self._dataset, self._columns
+        members = Membership(draws, np.empty(draws.shape, np.uint32))
+        try:
+            scratch = self._spare_scratch.pop()
+        except IndexError:
+            scratch = allocate_scratch(columns, dataset.n_rows, dataset.n_classes)
+
+        # Room for the largest possible trees costs nothing until it is written to. A row is on the lighter
+        # side of a split at most log2(n) times, which bounds the levels stored.
+        n_drawn = int(np.count_nonzero(draws))
+        level_room = n_drawn * (dataset.n_rows.bit_length() + 4) if columns.is_category.any() else 0
+        first_node = np.empty(len(draws) + 1, np.int64)
+        trees = Trees(first_node, np.empty(2 * n_drawn, NODE), np.empty(level_room, np.uint32))
+        gains = np.empty(2 * n_drawn)
+        n_levels = grow_trees(
+            columns,
+            dataset.target,
+            self._rules,
+            first_tree,
+            members,
+            trees,
+            gains,
+            scratch,
+            stop_flag(progress),
+        )
+        progress.check()
+        self._spare_scratch.append(scratch)
+
+        n_nodes = first_node[-1]
+        trees = Trees(first_node, trees.nodes[:n_nodes].copy(), trees.level_sets[:n_levels].copy())
+        find_leaves(trees, dataset.values, members, allocate_walkers())
+        return Grove(first_tree, trees, gains[:n_nodes].copy(), members)

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from rfstudio.data.dataset import Dataset
+from rfstudio.forest.ballots import ballots_of
 from rfstudio.forest.grove import Grove
+from rfstudio.forest.settings import Settings
 from rfstudio.forest.votes import Votes, empty_tally
 from rfstudio.kernels.layout import Array
 from rfstudio.kernels.voting import add_votes
@@ -20,6 +22,7 @@ class OobCurve:
 
     sums: Array  # [tree, class, 3]: rows with a vote, their loss, their squared loss
     is_regression: bool
+    redundancy: float = 1.0  # how many rows are worth one independent row; above 1 only with groups
 
     def __len__(self) -> int:
         return len(self.sums)
@@ -36,7 +39,7 @@ class OobCurve:
     @cached_property
     def interval(self) -> tuple[Array, Array]:
         """95% limits: Wilson's for a share, and for the RMSE normal limits of the MSE's logarithm."""
-        n, loss, squared_loss = self.sums.sum(axis=1).T
+        n, loss, squared_loss = self.sums.sum(axis=1).T / self.redundancy
         mean = ratio(loss, n)
         if self.is_regression:
             reach = Z_95 * np.sqrt(ratio(np.maximum(ratio(squared_loss, n) - mean**2, 0), n - 1))
@@ -50,23 +53,44 @@ class OobCurve:
 class OobCounter:
     """Takes groves in tree order."""
 
-    def __init__(self, dataset: Dataset) -> None:
-        self._dataset = dataset
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        self._dataset, self._voting, self._n_folds = dataset, settings.voting, settings.n_folds or 1
         self._tally = empty_tally(dataset.n_rows, dataset.n_classes)
         self._sums: list[Array] = []
 
     def add(self, grove: Grove) -> None:
-        dataset = self._dataset
-        sums = np.zeros((len(grove), max(1, dataset.n_classes), 3))
-        add_votes(grove.trees, grove.members, dataset.n_classes, self._tally, dataset.target, sums)
-        self._sums.append(sums)
+        dataset, judge = self._dataset, grove.judge
+        ballots = ballots_of(grove, dataset, self._voting, grove.folds is not None)
+        sums = np.zeros((len(judge), max(1, dataset.n_classes), 3))
+        add_votes(judge.trees, ballots, judge.members, dataset.n_classes, self._tally, dataset.target, sums)
+        self._sums.append(sums[self._n_folds - 1 :: self._n_folds])
 
     def curve(self) -> OobCurve:
-        return OobCurve(np.concatenate(self._sums), not self._dataset.n_classes)
+        dataset = self._dataset
+        return OobCurve(
+            np.concatenate(self._sums), not dataset.n_classes, redundancy(dataset, self._tally.predicted)
+        )
 
     def votes(self) -> Votes:
         """Shares the counter's arrays, so nothing may be added afterwards."""
         return Votes(*self._tally)
+
+
+def losses(dataset: Dataset, predicted: Array) -> Array:
+    """By row: wrong or not, or the squared error. NaN without a prediction."""
+    squares = (predicted - dataset.target) ** 2
+    return np.minimum(squares, 1) if dataset.n_classes else squares
+
+
+def redundancy(dataset: Dataset, predicted: Array) -> float:
+    """The design effect: rows of a group tend to be wrong together, so they tell less than their number."""
+    if dataset.groups is None or np.isnan(predicted).all():
+        return 1.0
+    loss = losses(dataset, predicted)
+    deviation = np.nan_to_num(loss - np.nanmean(loss))
+    if not deviation.any():
+        return dataset.n_rows / dataset.n_units
+    return max(1.0, float((np.bincount(dataset.groups, deviation) ** 2).sum() / (deviation**2).sum()))
 
 
 def baseline_error(dataset: Dataset) -> float:

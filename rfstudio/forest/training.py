@@ -1,23 +1,25 @@
 """Grows forests on one dataset, and never grows the same tree twice in a row."""
 
 import math
-import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rfstudio import words
 from rfstudio.data.dataset import Dataset
 from rfstudio.errors import Cancelled
+from rfstudio.forest.ballots import ballots_of
+from rfstudio.forest.convergence import measure_convergence
 from rfstudio.forest.fit import Fit
-from rfstudio.forest.grove import Grove, first_trees, grow_grove
+from rfstudio.forest.grove import Grove, Grower, first_trees
 from rfstudio.forest.oob import OobCounter
 from rfstudio.forest.ranking import rank_columns
 from rfstudio.forest.settings import Settings
-from rfstudio.kernels.layout import Columns, Rules
-from rfstudio.kernels.scratch import allocate_scratch
+from rfstudio.kernels.layout import Columns
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
+AUTOMATIC_SIZES = (100, 200, 400, 800, 1600, 3200)
 _CELLS_PER_GROVE = 1_000_000  # rows x features per node: some 20 ms of work
 _MAX_TREES_PER_GROVE = 32
 _SECONDS_BETWEEN_SNAPSHOTS = 0.05
@@ -31,14 +33,14 @@ class WouldTakeLong(Exception):
 
 
 class Trainer:
-    """Tree k depends only on the data, the rules and k. So fewer trees are a slice of the last forest,
+    """Tree k depends only on the data, the settings and k. So fewer trees are a slice of the last forest,
     and more trees continue it. Use a Trainer from one thread at a time."""
 
     def __init__(self, dataset: Dataset, n_threads: int | None = None) -> None:
         self.dataset = dataset
         self._n_threads = n_threads
         self._columns: Columns | None = None
-        self._rules: Rules | None = None
+        self._grown_by: Settings | None = None
         self._groves: list[Grove] = []
 
     def train(self, settings: Settings, progress: Progress | None = None, patience: float = math.inf) -> Fit:
@@ -46,18 +48,42 @@ class Trainer:
 
         Raises WouldTakeLong once the first trees show that the rest need more seconds than `patience`.
         """
-        progress = progress or Progress()
-        rules = settings.rules(self.dataset)
-        if rules != self._rules:
-            self._rules, self._groves = rules, []
-        groves, counter = first_trees(self._groves, settings.n_trees), OobCounter(self.dataset)
+        progress, settings = progress or Progress(), settings.resolved(self.dataset)
+        if settings.of_trees != self._grown_by:
+            self._grown_by, self._groves = settings.of_trees, []
+        train = self._train_until_converged if settings.auto_trees else self._train
+        return train(settings, progress, patience)
+
+    def resume(self, fit: Fit) -> None:
+        """Go on from the trees of an earlier forest on this dataset."""
+        if fit.settings.of_trees != self._grown_by:
+            self._grown_by, self._groves = fit.settings.of_trees, list(fit.groves)
+
+    def _train_until_converged(self, settings: Settings, progress: Progress, patience: float) -> Fit:
+        fit, was_steady = (
+            self._train(replace(settings, n_trees=AUTOMATIC_SIZES[0]), progress, patience),
+            False,
+        )
+        for next_size in AUTOMATIC_SIZES[1:]:
+            larger = replace(settings, n_trees=next_size)
+            try:
+                is_steady = measure_convergence(fit, progress, self._n_threads).has_converged
+                if is_steady and was_steady:
+                    break
+                fit, was_steady = self._train(larger, progress, math.inf), is_steady
+            except Cancelled:
+                return fit if fit.n_trees < fit.settings.n_trees else replace(fit, settings=larger)
+        return fit
+
+    def _train(self, settings: Settings, progress: Progress, patience: float) -> Fit:
+        groves, counter = first_trees(self._groves, settings.n_trees), OobCounter(self.dataset, settings)
         for grove in groves:
             progress.check()
             counter.add(grove)
 
         published = 0.0
         try:
-            for grove in self._grow(rules, settings.n_trees, progress, patience):
+            for grove in self._grow(settings, progress, patience):
                 groves.append(grove)
                 counter.add(grove)
                 if time.perf_counter() - published > _SECONDS_BETWEEN_SNAPSHOTS:
@@ -66,27 +92,26 @@ class Trainer:
         except Cancelled:
             if not groves:
                 raise
-        return Fit(self.dataset, rules, tuple(groves), counter.curve(), counter.votes())
+        return Fit(self.dataset, settings, tuple(groves), counter.curve(), counter.votes())
 
-    def _grow(self, rules: Rules, n_trees: int, progress: Progress, patience: float) -> Iterator[Grove]:
-        first = self._groves[-1].end if self._groves else 0
+    def _grow(self, settings: Settings, progress: Progress, patience: float) -> Iterator[Grove]:
+        first, n_trees = self._groves[-1].end if self._groves else 0, settings.n_trees
         if first >= n_trees:
             return
-        dataset, per_thread = self.dataset, threading.local()
         with Workers(self._n_threads) as workers:
             if self._columns is None:
                 progress.begin("Preparing the columns")
-                self._columns = rank_columns(dataset, workers, progress)
-            columns = self._columns
+                self._columns = rank_columns(self.dataset, workers, progress)
+            grower = Grower(self.dataset, self._columns, settings)
 
             def grow(numbers: range) -> Grove:
-                if not hasattr(per_thread, "scratch"):
-                    per_thread.scratch = allocate_scratch(columns, dataset.n_rows, dataset.n_classes)
-                return grow_grove(dataset, columns, rules, numbers, per_thread.scratch, progress)
+                grove = grower.grow(numbers, progress)
+                ballots_of(grove, self.dataset, settings.voting, grove.folds is not None)  # while in parallel
+                return grove
 
             progress.begin(f"Growing {words.count(n_trees, 'tree')}")
             started = time.perf_counter()
-            batches = self._batches(rules, range(first, n_trees), workers.n_threads)
+            batches = self._batches(settings, range(first, n_trees), workers.n_threads)
             for n_done, grove in enumerate(workers.map(grow, batches), start=1):
                 self._groves.append(grove)
                 done = (grove.end - first) / (n_trees - first)
@@ -99,7 +124,9 @@ class Trainer:
                         raise WouldTakeLong(seconds_left)
                     patience = math.inf
 
-    def _batches(self, rules: Rules, numbers: range, n_threads: int) -> Iterator[range]:
-        size = _CELLS_PER_GROVE // (self.dataset.n_rows * rules.features_per_node)
-        size = max(1, min(size, _MAX_TREES_PER_GROVE, math.ceil(len(numbers) / n_threads)))
+    def _batches(self, settings: Settings, numbers: range, n_threads: int) -> Iterator[range]:
+        cells = self.dataset.n_rows * settings.rules(self.dataset).features_per_node * (settings.n_folds or 1)
+        size = max(
+            1, min(_CELLS_PER_GROVE // cells, _MAX_TREES_PER_GROVE, math.ceil(len(numbers) / n_threads))
+        )
         return (numbers[start : start + size] for start in range(0, len(numbers), size))

@@ -24,7 +24,16 @@ class Votes:
 
     @property
     def shares(self) -> Array:
-        return self.totals / np.where(self.covered, self.n_voters, np.nan)[:, None]
+        """[row, class]; NaN for a row that no tree voted on."""
+        return self.totals / np.where(self.covered, self.totals.sum(axis=1), np.nan)[:, None]
+
+    def margins(self, actual: Array) -> tuple[Array, Array]:
+        """The share of each row's own class minus the largest other share, and that other class."""
+        shares, rows = np.nan_to_num(self.shares), np.arange(len(actual))
+        own = shares[rows, actual.astype(np.intp)]
+        shares[rows, actual.astype(np.intp)] = -1
+        rivals = shares.argmax(axis=1)
+        return np.where(self.covered, own - shares[rows, rivals], np.nan), rivals
 
     @property
     def tied(self) -> Array:

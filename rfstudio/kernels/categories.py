@@ -4,8 +4,12 @@ A gap counts as one more level. The lighter side is always made the left one, an
 stored, so every level that the node never saw follows the heavier child.
 """
 
+import math
+
+from rfstudio.kernels.entropy import entropy_gain
 from rfstudio.kernels.jit import step
-from rfstudio.kernels.layout import Array
+from rfstudio.kernels.layout import Array, Rules
+from rfstudio.kernels.random import below
 from rfstudio.kernels.scanning import class_spread, scan
 from rfstudio.kernels.scratch import LOW_HALF, RANK_SHIFT, Cut, Node, Scratch
 
@@ -14,14 +18,14 @@ _MAX_LEVELS_FOR_ALL_SUBSETS = 8
 
 @step
 def best_subset(
-    scratch: Scratch, count: int, node: Node, missing_rank: int, min_leaf: int, best: Cut
+    scratch: Scratch, count: int, node: Node, missing_rank: int, rules: Rules, best: Cut
 ) -> tuple[Cut, bool]:
     """Improve on `best` with a category, and say whether that succeeded."""
     n_levels = _find_levels(scratch, count)
-    if node.n_labels > 2 and n_levels <= _MAX_LEVELS_FOR_ALL_SUBSETS:
-        score, left_weight = _try_all_subsets(scratch, n_levels, node, min_leaf, best.score)
+    if node.n_labels > 2 and n_levels <= _MAX_LEVELS_FOR_ALL_SUBSETS and not rules.random_cuts:
+        score, left_weight = _try_all_subsets(scratch, n_levels, node, rules, best.score)
     else:
-        score, left_weight = _try_orderings(scratch, n_levels, node, min_leaf, best.score)
+        score, left_weight = _try_orderings(scratch, n_levels, node, rules, best.score)
     if left_weight == 0:
         return best, False
 
@@ -32,7 +36,7 @@ def best_subset(
             scratch.left_ranks[n_left] = scratch.items[scratch.level_start[level]] >> RANK_SHIFT
             n_left += 1
     gaps_right = scratch.left_ranks[n_left - 1] != missing_rank
-    return Cut(score, min(left_weight, node.weight - left_weight), 0, 0, gaps_right, n_left), True
+    return Cut(score, min(left_weight, node.weight - left_weight), 0, 0, gaps_right, n_left, math.nan), True
 
 
 @step
@@ -49,7 +53,7 @@ def _find_levels(scratch: Scratch, count: int) -> int:
 
 @step
 def _try_all_subsets(
-    scratch: Scratch, n_levels: int, node: Node, min_leaf: int, score: float
+    scratch: Scratch, n_levels: int, node: Node, rules: Rules, score: float
 ) -> tuple[float, float]:
     """Walk the subsets in Gray-code order, in which each differs from the last by one level."""
     for label in range(node.n_labels):
@@ -71,7 +75,9 @@ def _try_all_subsets(
             left_weight += weight
         right_weight = node.weight - left_weight
         spread = class_spread(node, left_weight, left_squares, overlap)
-        if spread > score * left_weight * right_weight and min(left_weight, right_weight) >= min_leaf:
+        if rules.by_entropy:
+            spread = entropy_gain(scratch, node, left_weight) * left_weight * right_weight
+        if spread > score * left_weight * right_weight and min(left_weight, right_weight) >= rules.min_leaf:
             score, best_found, best_weight = spread / (left_weight * right_weight), subset, left_weight
     for level in range(n_levels):
         scratch.level_is_left[level] = best_found >> level & 1
@@ -80,19 +86,27 @@ def _try_all_subsets(
 
 @step
 def _try_orderings(
-    scratch: Scratch, n_levels: int, node: Node, min_leaf: int, score: float
+    scratch: Scratch, n_levels: int, node: Node, rules: Rules, score: float
 ) -> tuple[float, float]:
-    """Scan the levels by mean target or, with more than two classes, by each class's share in turn."""
+    """Scan the levels by mean target or, with more than two classes, by each class's share in turn.
+
+    A random cut deals the levels to two sides, and ranks them by side so that the scan can cut nowhere else.
+    """
     best_weight = 0.0
-    for label in range(node.n_labels if node.n_labels > 2 else 1):
-        _order_levels(scratch, n_levels, node, label)
+    for label in range(node.n_labels if node.n_labels > 2 and not rules.random_cuts else 1):
+        if rules.random_cuts:
+            _deal_levels(scratch, n_levels)
+        else:
+            _rate_levels(scratch, n_levels, label, rules.by_entropy or node.n_labels > 2)
+        _shell_sort(scratch.level_order, scratch.level_key, n_levels)
         count = 0
         for place in range(n_levels):
             level = scratch.level_order[place]
+            rank = int(scratch.level_key[level]) if rules.random_cuts else place
             for i in range(scratch.level_start[level], scratch.level_start[level + 1]):
-                scratch.spare[count] = scratch.items[i]
+                scratch.spare[count] = rank << RANK_SHIFT | scratch.items[i] & LOW_HALF
                 count += 1
-        score, last_left, left_weight = scan(scratch, scratch.spare, count, node, min_leaf, score)
+        score, last_left, left_weight = scan(scratch, scratch.spare, count, node, rules, score)
         if last_left >= 0:
             best_weight, first_item = left_weight, 0
             for place in range(n_levels):
@@ -103,23 +117,34 @@ def _try_orderings(
 
 
 @step
-def _order_levels(scratch: Scratch, n_levels: int, node: Node, label: int) -> None:
+def _deal_levels(scratch: Scratch, n_levels: int) -> None:
+    n_right = 0
+    while not 0 < n_right < n_levels:
+        n_right = 0
+        for level in range(n_levels):
+            side = below(scratch.random, 2)
+            scratch.level_key[level] = side
+            n_right += side
+
+
+@step
+def _rate_levels(scratch: Scratch, n_levels: int, label: int, by_class: bool) -> None:
     for level in range(n_levels):
         weight = amount = 0.0
         for i in range(scratch.level_start[level], scratch.level_start[level + 1]):
             slot = scratch.items[i] & LOW_HALF
             weight += scratch.weight[slot]
-            if node.n_labels <= 2:
+            if not by_class:
                 amount += scratch.amount[slot]
             elif scratch.label[slot] == label:
                 amount += scratch.weight[slot]
         scratch.level_key[level] = amount / weight
-        scratch.level_order[level] = level
-    _shell_sort(scratch.level_order, scratch.level_key, n_levels)
 
 
 @step
 def _shell_sort(order: Array, keys: Array, count: int) -> None:
+    for i in range(count):
+        order[i] = i
     gap = 1
     while 3 * gap + 1 < count // 3:
         gap = 3 * gap + 1

@@ -2,20 +2,10 @@
 
 from rfstudio.kernels.describing import describe_classes, describe_values, leaf_value
 from rfstudio.kernels.jit import ix, kernel, step
-from rfstudio.kernels.layout import Array, Columns, Membership, Rules, Trees
-from rfstudio.kernels.random import GROWING, SAMPLING, below, start_stream
+from rfstudio.kernels.layout import WITHHELD, Array, Columns, Membership, Rules, Trees
+from rfstudio.kernels.random import GROWING, below, start_stream
 from rfstudio.kernels.scratch import CLASS_SHIFT, DRAWS_SHIFT, LOW_HALF, NO_CUT, Scratch
 from rfstudio.kernels.splitting import choose_split, partition, record_split
-
-
-@kernel
-def draw_bootstraps(seed: int, first_tree: int, draws: Array, random: Array) -> None:
-    """Count n draws with replacement into each zeroed row of `draws`."""
-    n_trees, n_rows = draws.shape
-    for tree in range(n_trees):
-        start_stream(random, seed, first_tree + tree, SAMPLING)
-        for _ in range(n_rows):
-            draws[tree, ix(below(random, n_rows))] += 1
 
 
 @kernel
@@ -40,18 +30,19 @@ def grow_trees(
         start_stream(scratch.random, rules.seed, first_tree + tree, GROWING)
         size, root_weight = _load_sample(scratch, members.draws[tree], target, rules)
         root = trees.first_node[tree]
-        n_nodes, n_pending = 1, _push(scratch.pending, 0, 0, 0, size, 0)
+        n_nodes, n_pending = 1, _push(scratch.pending, 0, (0, 0, size, 0, 0))
         while n_pending > 0:
             if stop[0]:
                 return 0
             n_pending -= 1
-            index, start, end, n_constant = _peek(scratch.pending, n_pending)
+            index, start, end, n_constant, depth = _peek(scratch.pending, n_pending)
             if rules.n_classes:
                 node = describe_classes(scratch, start, end - start)
             else:
                 node = describe_values(scratch, target, start, end - start)
             feature, cut = -1, NO_CUT
-            if not node.is_pure and node.weight >= max(rules.min_split, 2 * rules.min_leaf):
+            is_large = node.weight >= max(rules.min_split, 2 * rules.min_leaf)
+            if is_large and not node.is_pure and depth < rules.max_depth:
                 feature, cut, n_constant = choose_split(columns, rules, scratch, node, n_constant)
 
             record = trees.nodes[root + index]
@@ -64,11 +55,11 @@ def grow_trees(
                 continue
             record["left"] = n_nodes
             n_stored = record_split(record, columns, feature, cut, scratch, trees.level_sets, n_stored)
-            gain = max(cut.score, 0.0) * (2 if node.n_labels == 2 else 1)
+            gain = max(cut.score, 0.0) * (2 if node.n_labels == 2 and not rules.by_entropy else 1)
             gains[root + index] = gain * node.weight / root_weight
             middle = start + partition(columns, feature, cut, scratch, node)
-            n_pending = _push(scratch.pending, n_pending, n_nodes + 1, middle, end, n_constant)
-            n_pending = _push(scratch.pending, n_pending, n_nodes, start, middle, n_constant)
+            n_pending = _push(scratch.pending, n_pending, (n_nodes + 1, middle, end, n_constant, depth + 1))
+            n_pending = _push(scratch.pending, n_pending, (n_nodes, start, middle, n_constant, depth + 1))
             n_nodes += 2
         trees.first_node[tree + 1] = root + n_nodes
     return n_stored
@@ -77,12 +68,16 @@ def grow_trees(
 @step
 def _load_sample(scratch: Scratch, draws: Array, target: Array, rules: Rules) -> tuple[int, int]:
     """Reset the scratch for a new tree. Return its number of distinct rows and of draws."""
-    for feature in range(len(scratch.features)):
-        scratch.features[feature] = feature
+    features = scratch.features
+    for feature in range(len(features)):
+        features[feature] = feature
+    for place in range(rules.features_per_tree if rules.features_per_tree < len(features) else 0):
+        other = place + below(scratch.random, len(features) - place)
+        features[place], features[other] = features[other], features[place]
     size = weight = 0
     for row in range(len(draws)):
         row_class = int(target[row]) if rules.n_classes else 0
-        row_draws = draws[row] + 0  # widened to 64 bits
+        row_draws = 0 if draws[row] == WITHHELD else draws[row] + 0  # widened to 64 bits
         scratch.sampled[ix(size)] = row_class << CLASS_SHIFT | row_draws << DRAWS_SHIFT | row
         size += row_draws > 0
         weight += row_draws
@@ -90,14 +85,12 @@ def _load_sample(scratch: Scratch, draws: Array, target: Array, rules: Rules) ->
 
 
 @step
-def _push(pending: Array, height: int, index: int, start: int, end: int, n_constant: int) -> int:
-    pending[height, 0] = index
-    pending[height, 1] = start
-    pending[height, 2] = end
-    pending[height, 3] = n_constant
+def _push(pending: Array, height: int, entry: tuple[int, int, int, int, int]) -> int:
+    for field in range(len(entry)):
+        pending[height, field] = entry[field]
     return height + 1
 
 
 @step
-def _peek(pending: Array, height: int) -> tuple[int, int, int, int]:
-    return pending[height, 0], pending[height, 1], pending[height, 2], pending[height, 3]
+def _peek(pending: Array, height: int) -> tuple[int, int, int, int, int]:
+    return pending[height, 0], pending[height, 1], pending[height, 2], pending[height, 3], pending[height, 4]

@@ -52,8 +52,21 @@ class Rules(NamedTuple):
     seed: int
     n_classes: int  # 0 for regression
     features_per_node: int
+    features_per_tree: int
     min_split: int
     min_leaf: int
+    max_depth: int
+    random_cuts: bool  # one random cut for each feature tried, instead of its best
+    by_entropy: bool
+
+
+class Ballots(NamedTuple):
+    """How some trees vote. Without shares, a tree gives its whole weight to its leaf's class."""
+
+    weights: Array  # float64, by tree
+    first_share: Array  # int64, one entry more than there are nodes; or empty
+    classes: Array  # int64
+    shares: Array  # float64
 
 
 class Membership(NamedTuple):

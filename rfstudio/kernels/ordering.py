@@ -46,12 +46,13 @@ def _gather(source: Array, slot: int, sampled: Array, node: Node, ranks: Array) 
 
 
 @step
-def order_items(scratch: Scratch, node: Node, lowest: int, highest: int) -> int:
+def order_items(scratch: Scratch, node: Node, lowest: int, highest: int, by_entropy: bool) -> int:
     """Turn `scratch.ranks` into ascending items, and return how many there are."""
     span = highest - lowest + 1
-    cells = span * node.n_labels if node.n_labels > 2 else span
+    by_class = by_entropy or node.n_labels > 2
+    cells = span * node.n_labels if by_class else span
     if cells <= min(_CELLS_PER_ROW * node.size, HISTOGRAM_CELLS // 2):
-        if node.n_labels > 2:
+        if by_class:
             return _merge_by_class(scratch, node, lowest, span)
         return _merge_amounts(scratch, node, lowest, span)
     if node.size <= _SMALL_NODE:

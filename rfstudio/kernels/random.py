@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rfstudio.kernels.jit import step
+from rfstudio.kernels.jit import ix, kernel, step
 from rfstudio.kernels.layout import Array
 
 SAMPLING, GROWING, PERMUTING = 1, 2, 3
@@ -29,6 +29,31 @@ def start_stream(state: Array, seed: int, tree: int, purpose: int) -> None:
 
 
 @step
+def uniform(state: Array) -> float:
+    """At least 0, and less than 1."""
+    return float(np.int64(_next_bits(state) >> np.uint64(11)) * 2.0**-53)
+
+
+@step
 def below(state: Array, bound: int) -> int:
     """A uniform whole number from 0 to bound - 1."""
-    return int(np.int64(_next_bits(state) >> np.uint64(11)) * 2.0**-53 * bound)
+    return int(uniform(state) * bound)
+
+
+@kernel
+def fill_uniform(seed: int, tree: int, n_skipped: int, numbers: Array, state: Array) -> None:
+    """The tree's sampling stream, after its first `n_skipped` numbers."""
+    start_stream(state, seed, tree, SAMPLING)
+    state[0] += np.uint64(n_skipped) * _GOLDEN
+    for i in range(len(numbers)):
+        numbers[i] = uniform(state)
+
+
+@kernel
+def draw_bootstraps(seed: int, first_tree: int, n_draws: int, draws: Array, state: Array) -> None:
+    """Count draws with replacement into each zeroed row of `draws`."""
+    n_trees, n_rows = draws.shape
+    for tree in range(n_trees):
+        start_stream(state, seed, first_tree + tree, SAMPLING)
+        for _ in range(n_draws):
+            draws[tree, ix(below(state, n_rows))] += 1

@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rfstudio.kernels.jit import ix, kernel, step
-from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, Array, Membership, Trees
+from rfstudio.kernels.layout import (
+    FLAG_BITS,
+    IS_CATEGORY,
+    MISSING_GOES_RIGHT,
+    WITHHELD,
+    Array,
+    Membership,
+    Trees,
+)
 
 WALKER_BITS = 8
 WALKERS = 1 << WALKER_BITS
@@ -79,7 +87,8 @@ def find_leaves(trees: Trees, values: Array, members: Membership, walkers: Walke
             while row < len(values) and count < WALKERS:
                 walkers.row[ix(count)] = row
                 walkers.node[ix(count)] = 0
-                count += members.draws[tree, ix(row)] == 0
+                draws = members.draws[tree, ix(row)]
+                count += (draws == 0) | (draws == WITHHELD)
                 row += 1
             descend(nodes, trees.level_sets, values, walkers, count, False)
             for i in range(count):

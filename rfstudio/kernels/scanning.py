@@ -5,8 +5,11 @@ W * spread / (l * r). In regression, spread is the squared sum of the centred ta
 classes it is the sum over classes of (left count - l * class share) squared.
 """
 
+import math
+
+from rfstudio.kernels.entropy import scan_by_entropy
 from rfstudio.kernels.jit import ix, step
-from rfstudio.kernels.layout import Array
+from rfstudio.kernels.layout import Array, Rules
 from rfstudio.kernels.scratch import LOW_HALF, RANK_SHIFT, Cut, Node, Scratch
 
 
@@ -19,9 +22,12 @@ def class_spread(node: Node, left_weight: float, left_squares: float, overlap: f
 
 @step
 def scan(
-    scratch: Scratch, items: Array, count: int, node: Node, min_leaf: int, score: float
+    scratch: Scratch, items: Array, count: int, node: Node, rules: Rules, score: float
 ) -> tuple[float, int, float]:
     """The best cut that beats `score`: its score, its last item on the left (or -1), its left weight."""
+    min_leaf = rules.min_leaf
+    if rules.by_entropy:
+        return scan_by_entropy(scratch, items, count, node, min_leaf, score)
     last_left, best_weight = -1, 0.0
     left_weight = left_amount = left_squares = overlap = 0.0
     many_classes = node.n_labels > 2
@@ -52,7 +58,7 @@ def scan(
 
 @step
 def best_threshold(
-    scratch: Scratch, count: int, node: Node, missing_rank: int, min_leaf: int, best: Cut
+    scratch: Scratch, count: int, node: Node, missing_rank: int, rules: Rules, best: Cut
 ) -> tuple[Cut, bool]:
     """Improve on `best` with a numeric feature, and say whether that succeeded.
 
@@ -67,10 +73,10 @@ def best_threshold(
             items = scratch.spare
             for i in range(count):
                 items[i] = scratch.items[ix(i - n_missing if i >= n_missing else count - n_missing + i)]
-        score, last_left, left_weight = scan(scratch, items, count, node, min_leaf, best.score)
+        score, last_left, left_weight = scan(scratch, items, count, node, rules, best.score)
         # Gaps alone on the left mirror a cut of the first scan, and can only beat it by rounding.
         if last_left >= (n_missing if gaps_go_left else 0):
             gaps_right = gaps_go_left == 0 if n_missing else 2 * left_weight < node.weight
             left_rank, right_rank = items[last_left] >> RANK_SHIFT, items[last_left + 1] >> RANK_SHIFT
-            best, improved = Cut(score, left_weight, left_rank, right_rank, gaps_right, 0), True
+            best, improved = Cut(score, left_weight, left_rank, right_rank, gaps_right, 0, math.nan), True
     return best, improved

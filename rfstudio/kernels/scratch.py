@@ -20,10 +20,12 @@ DRAWS_MASK = 0xFFFF
 RANK_SHIFT = 32
 LOW_HALF = 0xFFFFFFFF
 
+_X_LOG_X = np.arange(1 << 16) * np.log2(np.maximum(np.arange(1 << 16), 1))
+
 
 class Scratch(NamedTuple):
     random: Array
-    pending: Array  # the nodes still to split: node, start, end, features known to be constant
+    pending: Array  # the nodes still to split: node, start, end, features known to be constant, depth
     features: Array  # the draw order, known constants first
     sampled: Array  # the tree's rows; each node owns a range
     ranks: Array  # the node's rows in one feature
@@ -45,6 +47,7 @@ class Scratch(NamedTuple):
     level_is_left: Array
     left_ranks: Array  # the levels on the left of the best category split so far
     rank_is_left: Array  # all false between uses
+    x_log_x: Array  # x log2(x) for small whole x
 
 
 class Node(NamedTuple):
@@ -68,16 +71,17 @@ class Cut(NamedTuple):
     right_rank: int  # numbers: the lowest on the right
     missing_goes_right: bool
     n_left_ranks: int  # categories: how much of `left_ranks` is filled
+    threshold: float  # of a random cut; NaN for halfway between the two ranks
 
 
-NO_CUT = Cut(-1.0, 0.0, 0, 0, False, 0)
+NO_CUT = Cut(-1.0, 0.0, 0, 0, False, 0, np.nan)
 
 
 def allocate_scratch(columns: Columns, n_rows: int, n_classes: int) -> Scratch:
     n_levels = int(columns.missing_rank[columns.is_category].max(initial=0)) + 2
     return Scratch(
         random=np.zeros(1, np.uint64),
-        pending=np.empty((n_rows + 1, 4), np.int64),
+        pending=np.empty((n_rows + 1, 5), np.int64),
         features=np.empty(len(columns.width), np.uint32),
         sampled=np.empty(n_rows + 1, np.int64),
         ranks=np.empty(n_rows, np.uint32),
@@ -99,4 +103,5 @@ def allocate_scratch(columns: Columns, n_rows: int, n_classes: int) -> Scratch:
         level_is_left=np.empty(n_levels, np.bool_),
         left_ranks=np.empty(n_levels, np.int64),
         rank_is_left=np.zeros(n_levels, np.bool_),
+        x_log_x=_X_LOG_X,
     )

@@ -1,5 +1,6 @@
 """Chooses the split of one node, records it, and divides the node's rows."""
 
+import math
 import sys
 from typing import Any
 
@@ -8,6 +9,7 @@ from rfstudio.kernels.jit import ix, step
 from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, Array, Columns, Rules
 from rfstudio.kernels.ordering import gather_ranks, order_items
 from rfstudio.kernels.random import below
+from rfstudio.kernels.random_cuts import GAP_RANK, draw_threshold, in_real_ranks
 from rfstudio.kernels.scanning import best_threshold
 from rfstudio.kernels.scratch import NO_CUT, Cut, Node, Scratch
 
@@ -23,13 +25,13 @@ def choose_split(
     `scratch.features` holds the constants, then the features tried here, then the rest. Drawing one of
     the `n_known` constants inherited from the parent uses up a try, but costs no look at the rows.
     """
-    features = scratch.features
+    features, n_features = scratch.features, rules.features_per_tree
     best_feature, best = -1, NO_CUT
     n_constant = first_untried = known_undrawn = n_known
     n_drawn = 0
-    while first_untried < len(features) and (n_drawn < rules.features_per_node or best_feature < 0):
+    while first_untried < n_features and (n_drawn < rules.features_per_node or best_feature < 0):
         n_drawn += 1
-        pick = below(scratch.random, known_undrawn + len(features) - first_untried) - known_undrawn
+        pick = below(scratch.random, known_undrawn + n_features - first_untried) - known_undrawn
         if pick < 0:
             known_undrawn -= 1
             continue
@@ -42,16 +44,38 @@ def choose_split(
             features[ix(n_constant)] = feature
             n_constant += 1
         else:
-            count = order_items(scratch, node, lowest, highest)
-            missing_rank = columns.missing_rank[feature]
-            if columns.is_category[feature]:
-                best, improved = best_subset(scratch, count, node, missing_rank, rules.min_leaf, best)
-            else:
-                best, improved = best_threshold(scratch, count, node, missing_rank, rules.min_leaf, best)
+            best, improved = _try_feature(columns, rules, feature, scratch, node, (lowest, highest), best)
             if improved:
                 best_feature = feature
         first_untried += 1
     return best_feature, best, n_constant
+
+
+@step
+def _try_feature(
+    columns: Columns,
+    rules: Rules,
+    feature: int,
+    scratch: Scratch,
+    node: Node,
+    span: tuple[int, int],
+    best: Cut,
+) -> tuple[Cut, bool]:
+    (lowest, highest), missing_rank = span, columns.missing_rank[feature]
+    is_random = rules.random_cuts and not columns.is_category[feature]
+    threshold, last_below = math.nan, 0
+    if is_random:
+        threshold, last_below = draw_threshold(columns, feature, scratch, node, lowest, highest)
+        lowest, highest = 0, GAP_RANK if highest == missing_rank else 1
+    count = order_items(scratch, node, lowest, highest, rules.by_entropy)
+    if columns.is_category[feature]:
+        return best_subset(scratch, count, node, missing_rank, rules, best)
+    best, improved = best_threshold(
+        scratch, count, node, GAP_RANK if is_random else missing_rank, rules, best
+    )
+    if is_random and improved:
+        best = in_real_ranks(best, threshold, last_below, missing_rank)
+    return best, improved
 
 
 @step
@@ -71,6 +95,8 @@ def record_split(
         return n_stored + 1 + n_levels
     if cut.right_rank == missing_rank:
         record["value"] = _ABOVE_EVERY_VALUE
+    elif not math.isnan(cut.threshold):
+        record["value"] = cut.threshold
     else:
         low, high = columns.distinct[first + cut.left_rank], columns.distinct[first + cut.right_rank]
         middle = low / 2 + high / 2

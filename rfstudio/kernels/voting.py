@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from rfstudio.kernels.jit import ix, kernel
-from rfstudio.kernels.layout import Array, Membership, Trees
+from rfstudio.kernels.jit import ix, kernel, step
+from rfstudio.kernels.layout import Array, Ballots, Membership, Trees
 
 
 class Tally(NamedTuple):
@@ -14,7 +14,13 @@ class Tally(NamedTuple):
 
 @kernel
 def add_votes(
-    trees: Trees, members: Membership, n_classes: int, tally: Tally, target: Array, losses: Array
+    trees: Trees,
+    ballots: Ballots,
+    members: Membership,
+    n_classes: int,
+    tally: Tally,
+    target: Array,
+    losses: Array,
 ) -> None:
     """Let each tree vote on the rows that it did not draw.
 
@@ -26,14 +32,14 @@ def add_votes(
         for row in range(len(tally.predicted)):
             if members.draws[tree, row]:
                 continue
-            value = trees.nodes[ix(root + members.leaves[tree, row])]["value"]
+            leaf = root + members.leaves[tree, row]
+            value = trees.nodes[ix(leaf)]["value"]
             tally.n_voters[row] += 1
-            if n_classes:
-                voted = int(value)
-                leader = int(tally.predicted[row]) if tally.n_voters[row] > 1 else voted
-                tally.votes[row, ix(voted)] += 1
-                lead = tally.votes[row, ix(voted)] - tally.votes[row, ix(leader)]
-                tally.predicted[row] = voted if (lead > 0) | ((lead == 0) & (voted < leader)) else leader
+            if len(ballots.first_share):
+                for i in range(ballots.first_share[leaf], ballots.first_share[leaf + 1]):
+                    _cast(tally, row, ballots.classes[i], ballots.shares[i])
+            elif n_classes:
+                _cast(tally, row, int(value), ballots.weights[tree])
             else:
                 # Unlike the sum divided by the count, a running mean of equal values is exact.
                 mean = tally.predicted[row] if tally.n_voters[row] > 1 else value
@@ -48,3 +54,11 @@ def add_votes(
                 losses[tree, group, 0] += 1
                 losses[tree, group, 1] += loss
                 losses[tree, group, 2] += loss * loss
+
+
+@step
+def _cast(tally: Tally, row: int, voted: int, weight: float) -> None:
+    leader = int(tally.predicted[row]) if tally.predicted[row] >= 0 else voted
+    tally.votes[row, ix(voted)] += weight
+    lead = tally.votes[row, ix(voted)] - tally.votes[row, ix(leader)]
+    tally.predicted[row] = voted if (lead > 0) | ((lead == 0) & (voted < leader)) else leader

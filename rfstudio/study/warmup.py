@@ -7,7 +7,7 @@ import numpy as np
 
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Feature, Schema
-from rfstudio.forest.settings import Settings
+from rfstudio.forest.settings import Sampling, Settings
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.cache import NotCached, ensure_writable_cache, refusing_to_compile
 from rfstudio.processes import ChildFailed, run_child
@@ -21,6 +21,7 @@ def exercise_kernels() -> None:
     """Each kernel has a single variant, so one tiny analysis compiles or loads them all."""
     numbers = np.arange(8.0)
     dataset = Dataset(Schema((Feature("x"),), "y"), numbers.reshape(-1, 1).copy(), numbers, np.arange(8))
+    Trainer(dataset, 1).train(Settings(n_trees=1, sampling=Sampling.SUBSAMPLE))
     fit = Trainer(dataset, 1).train(Settings(n_trees=4))
     for analysis in OVERVIEW:
         analysis.run(fit, Progress(), 1)

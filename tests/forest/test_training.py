@@ -6,6 +6,7 @@ import pytest
 
 from rfstudio.errors import Cancelled
 from rfstudio.forest import training
+from rfstudio.forest.grove import Grower
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer, WouldTakeLong
 from rfstudio.progress import Progress
@@ -24,13 +25,13 @@ def assert_identical(fit, other):
 @pytest.fixture
 def grown(monkeypatch):
     """The numbers of the trees as they are grown, in groves of four. By the clock each takes a second."""
-    numbers, grow_grove = [], training.grow_grove
+    numbers, grow_grove = [], Grower.grow
 
-    def recording(dataset, columns, rules, batch, *rest):
+    def recording(grower, batch, *rest):
         numbers.extend(batch)
-        return grow_grove(dataset, columns, rules, batch, *rest)
+        return grow_grove(grower, batch, *rest)
 
-    monkeypatch.setattr(training, "grow_grove", recording)
+    monkeypatch.setattr(Grower, "grow", recording)
     monkeypatch.setattr(training, "_MAX_TREES_PER_GROVE", 4)
     monkeypatch.setattr(training, "time", SimpleNamespace(perf_counter=lambda: float(len(numbers))))
     return numbers

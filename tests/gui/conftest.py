@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QSettings
 
-from rfstudio.forest import training
+from rfstudio.forest.grove import Grower
 from rfstudio.gui.collector import collect_on_this_thread
 from rfstudio.gui.preferences import Preferences
 from rfstudio.gui.window import MainWindow
@@ -37,12 +37,12 @@ def app(qtbot, preferences):
 @pytest.fixture
 def gate(monkeypatch):
     """Holds training after its first 64 trees until the gate is set, so that "mid-run" is not a race."""
-    opened, grow = threading.Event(), training.grow_grove
+    opened, grow = threading.Event(), Grower.grow
 
-    def held(dataset, columns, rules, numbers, scratch, progress):
+    def held(grower, numbers, progress):
         while numbers.start >= 64 and not opened.wait(0.005):
             progress.check()
-        return grow(dataset, columns, rules, numbers, scratch, progress)
+        return grow(grower, numbers, progress)
 
-    monkeypatch.setattr(training, "grow_grove", held)
+    monkeypatch.setattr(Grower, "grow", held)
     return opened

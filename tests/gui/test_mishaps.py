@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from rfstudio import __version__
-from rfstudio.forest import training
+from rfstudio.forest.grove import Grower
 from rfstudio.gui import mishaps
 from rfstudio.gui.dialogs.about import AboutDialog
 from rfstudio.gui.dialogs.mishap import MishapDialog
@@ -23,7 +23,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_work_survives(app, monk
     app.tick("year")
     app.settle()
     with Mishaps(app.window, tmp_path / "logs"), monkeypatch.context() as patch:
-        patch.setattr(training, "grow_grove", broken)
+        patch.setattr(Grower, "grow", broken)
         app.type("Seed", 7)
         app.wait(lambda: app.window.findChild(MishapDialog))
     dialog, log = app.window.findChild(MishapDialog), tmp_path / "logs" / "rfstudio.log"

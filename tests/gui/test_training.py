@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSlider
 
 from rfstudio.examples import EXAMPLES
 from rfstudio.forest import training
+from rfstudio.forest.grove import Grower
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
 from rfstudio.gui import state
@@ -17,8 +18,8 @@ from tests.gui.driver import LEFT
 @pytest.fixture
 def grown(monkeypatch):
     """The numbers of the trees that are grown."""
-    numbers, grow = [], training.grow_grove
-    monkeypatch.setattr(training, "grow_grove", lambda *given: (numbers.extend(given[3]), grow(*given))[1])
+    numbers, grow = [], Grower.grow
+    monkeypatch.setattr(Grower, "grow", lambda *given: (numbers.extend(given[1]), grow(*given))[1])
     return numbers
 
 
@@ -187,7 +188,7 @@ def test_running_out_of_memory_is_a_message(app, monkeypatch):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr(training, "grow_grove", exhausted)
+    monkeypatch.setattr(Grower, "grow", exhausted)
     app.type("Seed", 1)
     app.settle()
     assert "not enough memory" in app.window.banner.message.text()

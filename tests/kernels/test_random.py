@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rfstudio.forest.settings import MAX_SEED, MAX_TREES
-from rfstudio.kernels.growing import draw_bootstraps
+from rfstudio.kernels.random import draw_bootstraps
 from tests import naive, tables
 
 
 def bootstraps(seed, first_tree, n_trees, n_rows):
     draws = np.zeros((n_trees, n_rows), np.uint16)
-    draw_bootstraps(seed, first_tree, draws, np.zeros(1, np.uint64))
+    draw_bootstraps(seed, first_tree, draws.shape[1], draws, np.zeros(1, np.uint64))
     return draws
 
 

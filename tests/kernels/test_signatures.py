@@ -9,9 +9,10 @@ from rfstudio.analyses.importance import measure_importance
 from rfstudio.analyses.proximity_map import draw_map
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
-from rfstudio.kernels.growing import draw_bootstraps, grow_trees
+from rfstudio.kernels.growing import grow_trees
 from rfstudio.kernels.permuting import permutation_losses
 from rfstudio.kernels.proximity import add_leaf_sums
+from rfstudio.kernels.random import draw_bootstraps
 from rfstudio.kernels.routing import find_leaves
 from rfstudio.kernels.voting import add_votes
 from tests import tables

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rfstudio.forest import grove
 from rfstudio.forest.ranking import rank_columns
+from rfstudio.forest.sampling import Sampler
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 from tests import naive, tables
@@ -109,10 +109,7 @@ def fix_draws(monkeypatch):
     """Replace the bootstrap by the given counts, [tree, row]."""
 
     def fix(counts):
-        def copy_counts(_seed, first_tree, draws, _random):
-            draws[:] = counts[first_tree : first_tree + len(draws)]
-
-        monkeypatch.setattr(grove, "draw_bootstraps", copy_counts)
+        monkeypatch.setattr(Sampler, "draws", lambda _, trees: np.array(counts, np.uint16)[trees])
 
     return fix
 

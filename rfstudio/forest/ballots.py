@@ -1,0 +1,43 @@
+"""What a tree's vote is worth, in each way of voting."""
+
+import numpy as np
+
+from rfstudio.data.dataset import Dataset
+from rfstudio.forest.grove import Grove, times_drawn
+from rfstudio.forest.settings import Voting
+from rfstudio.kernels.layout import WITHHELD, Ballots
+
+_NO_SHARES = (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+_LEAST_WEIGHT = 1e-9  # so that the votes on a row never add up to nothing
+
+
+def ballots_of(grove: Grove, dataset: Dataset, voting: Voting, of_folds: bool = False) -> Ballots:
+    """Of the grove's own trees or, with `of_folds`, of those that cross-validate it."""
+    grove = grove.judge if of_folds else grove
+    if voting not in grove.known_ballots:
+        ballots = Ballots(np.ones(len(grove)), *_NO_SHARES)
+        if voting is Voting.AVERAGED:
+            ballots = _leaf_shares(grove, dataset)
+        elif voting is Voting.WEIGHTED:
+            # A held-out fold must not set the weights by which it is judged.
+            is_unseen = grove.members.draws == (WITHHELD if of_folds else 0)
+            n_right, n_unseen = (
+                (is_unseen & (grove.answers() == dataset.target)).sum(axis=1),
+                is_unseen.sum(axis=1),
+            )
+            accuracy = np.where(n_unseen, n_right / np.maximum(n_unseen, 1), 1 / dataset.n_classes)
+            ballots = ballots._replace(weights=np.maximum(accuracy, _LEAST_WEIGHT))
+        grove.known_ballots[voting] = ballots
+    return grove.known_ballots[voting]
+
+
+def _leaf_shares(grove: Grove, dataset: Dataset) -> Ballots:
+    draws, n_nodes = times_drawn(grove.members.draws), len(grove.trees.nodes)
+    keys = (grove.leaf_nodes() * dataset.n_classes + dataset.target.astype(np.int64))[draws > 0]
+    pairs, pair_of_row = np.unique(keys, return_inverse=True)
+    (leaves, classes), counts = (
+        np.divmod(pairs, dataset.n_classes),
+        np.bincount(pair_of_row, draws[draws > 0]),
+    )
+    first_share = np.searchsorted(leaves, np.arange(n_nodes + 1)).astype(np.int64)
+    return Ballots(np.ones(len(grove)), first_share, classes, counts / np.bincount(leaves, counts)[leaves])

@@ -1,0 +1,97 @@
+"""Whether more trees would change the error, by Lopes's bootstrap over the trees."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rfstudio.forest.fit import Fit
+from rfstudio.forest.oob import ratio
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+from rfstudio.threads import Workers
+
+MIN_TREES = 50  # resampling fewer says little: one tree never differs from itself
+_N_RESAMPLES = 100
+_LEAST_TOLERANCE = 0.002
+_CELLS_PER_BLOCK = 2_000_000
+
+
+@dataclass(frozen=True)
+class Convergence:
+    spread: float  # the standard deviation of the error (share wrong, or MSE) over forests of this size
+    tolerance: float
+    n_trees: int
+
+    @property
+    def has_converged(self) -> bool:
+        return self.n_trees >= MIN_TREES and self.spread <= self.tolerance
+
+
+def measure_convergence(
+    fit: Fit, progress: Progress | None = None, n_threads: int | None = None
+) -> Convergence:
+    progress, dataset = progress or Progress(), fit.dataset
+    progress.begin("Checking for convergence")
+    counts = resampled_trees(fit)
+    step = max(1, _CELLS_PER_BLOCK // max(len(counts), dataset.n_classes * _N_RESAMPLES))
+
+    def judge(start: int) -> Array:
+        progress.check()
+        return _resampled_losses(fit, slice(start, start + step), counts)
+
+    with Workers(n_threads) as workers:
+        loss, n_judged = np.sum(list(workers.map(judge, range(0, dataset.n_rows, step))), axis=0)
+    errors = ratio(loss, n_judged)[n_judged > 0]
+    spread = float(np.std(errors - errors[0], ddof=1)) if len(errors) > 1 else math.nan
+    return Convergence(spread, _tolerance(fit), fit.n_trees)
+
+
+def resampled_trees(fit: Fit) -> Array:
+    """[judging tree, resample]: how often it counts."""
+    picks = np.random.RandomState(fit.settings.seed).randint(fit.n_trees, size=(_N_RESAMPLES, fit.n_trees))
+    counts = np.array([np.bincount(each, minlength=fit.n_trees) for each in picks], np.float32)
+    return np.ascontiguousarray(counts.T.repeat(fit.settings.n_folds or 1, axis=0))
+
+
+def _resampled_losses(fit: Fit, rows: slice, counts: Array) -> Array:
+    """For each resample, the summed loss of these rows and how many of them have a vote."""
+    actual, n_classes = fit.dataset.target[rows], fit.dataset.n_classes
+    is_oob = np.concatenate([grove.members.draws[:, rows] == 0 for grove in fit.judges])
+    tree, row = np.nonzero(is_oob)
+    answers = np.concatenate([grove.answers(rows) for grove in fit.judges])[is_oob]
+    ones, shape = np.ones(len(tree), np.float32), (len(actual), len(counts))
+    if not n_classes:
+        n_voters = csr_array((ones, (row, tree)), shape) @ counts
+        misses = csr_array((answers - actual[row], (row, tree)), shape) @ counts / np.maximum(n_voters, 1)
+        return np.array([(misses**2).sum(axis=0), (n_voters > 0).sum(axis=0)])
+    # Only the classes that got a vote on a row need a line of their own.
+    ballots = csr_array(
+        (ones, (row * n_classes + answers.astype(np.int64), tree)), (shape[0] * n_classes, shape[1])
+    )
+    cast = np.flatnonzero(np.diff(ballots.indptr))
+    if not len(cast):
+        return np.zeros((2, counts.shape[1]))
+    voted_row, voted_class = np.divmod(cast, n_classes)
+    votes = ballots[cast] @ counts
+    firsts = np.flatnonzero(np.diff(voted_row, prepend=-1))
+    is_own = voted_class == actual[voted_row]
+    own = np.zeros((len(actual), counts.shape[1]), np.float32)
+    own[voted_row[is_own]] = votes[is_own]
+    is_beaten = (
+        votes + 0.5 * (voted_class < actual[voted_row])[:, None] > own[voted_row]
+    )  # ties go to the first
+    is_judged = np.logical_or.reduceat(votes > 0, firsts)
+    return np.array(
+        [(np.logical_or.reduceat(is_beaten, firsts) & is_judged).sum(axis=0), is_judged.sum(axis=0)]
+    )
+
+
+def _tolerance(fit: Fit) -> float:
+    """Half the error's own standard error: beyond that, the rows limit what is known, not the trees."""
+    n_rows, loss, squared_loss = fit.curve.sums[-1].sum(axis=0)
+    if n_rows == 0:
+        return math.nan
+    half = math.sqrt(max(squared_loss / n_rows - (loss / n_rows) ** 2, 0) / n_rows) / 2
+    return max(half, _LEAST_TOLERANCE) if fit.dataset.n_classes else half

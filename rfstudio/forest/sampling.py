@@ -1,0 +1,117 @@
+"""Which rows each tree learns from, and which may judge it."""
+
+import math
+
+import numpy as np
+
+from rfstudio.data.dataset import Dataset
+from rfstudio.data.folds import deal_folds
+from rfstudio.forest.settings import Sampling, Settings
+from rfstudio.kernels.layout import WITHHELD, Array
+from rfstudio.kernels.random import draw_bootstraps, fill_uniform
+
+
+class Sampler:
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        """`settings` must be resolved."""
+        self._dataset, self._settings = dataset, settings
+        self._folds = np.empty(0)
+        if settings.n_folds:
+            self._folds = deal_folds(dataset.target, dataset.groups, settings.n_folds, settings.seed)
+
+    def draws(self, trees: range) -> Array:
+        """[tree, row]"""
+        dataset, settings = self._dataset, self._settings
+        draws = np.zeros((len(trees), dataset.n_rows), np.uint16)
+        if settings.sampling is Sampling.BOOTSTRAP and dataset.groups is None and not settings.balance:
+            n_draws = count_draws(settings, dataset.n_rows)
+            draw_bootstraps(int(settings.seed), trees.start, n_draws, draws, np.zeros(1, np.uint64))
+        else:
+            for tree, row in zip(trees, draws, strict=True):
+                self._draw_tree(tree, np.arange(dataset.n_rows), row)
+        return draws
+
+    def fold_draws(self, trees: range) -> Array:
+        """For trees that hold out each fold in turn. Only that fold is out of bag."""
+        assert self._settings.n_folds
+        draws = np.zeros((len(trees), self._dataset.n_rows), np.uint16)
+        for tree, row in zip(trees, draws, strict=True):
+            may_train = self._folds != tree % self._settings.n_folds
+            self._draw_tree(tree, np.flatnonzero(may_train), row)
+            row[may_train & (row == 0)] = WITHHELD
+        return draws
+
+    def _draw_tree(self, tree: int, rows: Array, draws: Array) -> None:
+        settings, groups = self._settings, self._dataset.groups
+        stream = _Stream(int(settings.seed), tree)
+        if groups is not None:
+            present, group_of_row = np.unique(groups[rows], return_inverse=True)
+            draws[rows] = _draw(settings, stream, [len(present)])[0][group_of_row]
+            if settings.balance:  # among the drawn groups' rows, of which none may be out of bag
+                pools = self._by_class(np.flatnonzero(draws))
+                for pool in pools:
+                    counts = stream.with_replacement(len(pool), min(map(len, pools)))
+                    draws[pool] = np.where(counts, counts, WITHHELD)
+            return
+        pools = self._by_class(rows) if settings.balance else [rows]
+        for pool, counts in zip(pools, _draw(settings, stream, list(map(len, pools))), strict=True):
+            draws[pool] = counts
+
+    def _by_class(self, rows: Array) -> list[Array]:
+        labels = self._dataset.target[rows].astype(np.uint16)
+        pools = np.split(rows[np.argsort(labels, kind="stable")], np.cumsum(np.bincount(labels)))
+        return [pool for pool in pools if len(pool)]
+
+
+def count_draws(settings: Settings, n_units: int) -> int:
+    size = settings.sample_size or 1
+    n_draws = max(1, round(size * n_units))
+    # Rounding must not turn a subsample into all rows, which would leave none to judge by.
+    return min(n_draws, max(1, n_units - 1)) if size < 1 else n_draws
+
+
+def expected_oob_share(dataset: Dataset, settings: Settings) -> float:
+    """By theory, for resolved `settings`: the share of rows that a tree does not see."""
+    sizes = (
+        dataset.class_sizes if settings.balance and dataset.groups is None else np.array([dataset.n_units])
+    )
+    smallest = int(sizes.min())
+    if settings.sampling is Sampling.BOOTSTRAP:
+        shares = (1 - 1 / sizes) ** count_draws(settings, smallest)
+    elif settings.sampling is Sampling.COIN_FLIP:
+        shares = 1 - smallest / 2 / (1 - math.ldexp(1, -smallest)) / sizes
+    else:
+        shares = 1 - count_draws(settings, smallest) / sizes
+    return float(np.average(shares, weights=sizes))
+
+
+def _draw(settings: Settings, stream: "_Stream", pool_sizes: list[int]) -> list[Array]:
+    """How often each member of each pool is drawn. All pools give as many as the smallest."""
+    if settings.sampling is Sampling.COIN_FLIP:
+        n_draws = 0  # a coin for each row amounts to a subsample of as many rows as came up heads
+        while n_draws == 0:
+            n_draws = int(np.count_nonzero(stream.take(min(pool_sizes)) < 0.5))
+    else:
+        n_draws = count_draws(settings, min(pool_sizes))
+    draw = stream.with_replacement if settings.sampling is Sampling.BOOTSTRAP else stream.without_replacement
+    return [draw(size, n_draws) for size in pool_sizes]
+
+
+class _Stream:
+    def __init__(self, seed: int, tree: int) -> None:
+        self._seed, self._tree, self._n_taken = seed, tree, 0
+
+    def take(self, count: int) -> Array:
+        numbers = np.empty(count)
+        fill_uniform(self._seed, self._tree, self._n_taken, numbers, np.zeros(1, np.uint64))
+        self._n_taken += count
+        return numbers
+
+    def with_replacement(self, size: int, n_draws: int) -> Array:
+        return np.bincount((self.take(n_draws) * size).astype(np.int64), minlength=size)
+
+    def without_replacement(self, size: int, n_draws: int) -> Array:
+        if n_draws == size:
+            return np.ones(size, bool)
+        numbers = self.take(size)
+        return numbers < np.partition(numbers, n_draws)[n_draws]

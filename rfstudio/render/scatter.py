@@ -70,9 +70,7 @@ def _style(chart: ScatterChart) -> tuple[Array, list[Marker], list[Entry]]:
     if chart.colouring is None:
         return np.zeros(len(chart.x), int), [Marker(theme.current().series)], []
     colouring = chart.colouring
-    styles, markers, entries = (
-        _by_groups(colouring) if isinstance(colouring, Groups) else _by_scale(colouring)
-    )
+    styles, markers, entries = _by_groups(colouring) if isinstance(colouring, Groups) else by_scale(colouring)
     unknown = Marker(theme.current().faint, "x")
     if ((styles < 0) & ~np.isnan(chart.x)).any():
         entries.append(Entry("Missing", unknown))
@@ -90,7 +88,7 @@ def _by_groups(groups: Groups) -> tuple[Array, list[Marker], list[Entry]]:
     return np.where(groups.codes < 0, -1, groups.codes % _DISTINCT_MARKERS), markers, entries
 
 
-def _by_scale(scale: Scale) -> tuple[Array, list[Marker], list[Entry]]:
+def by_scale(scale: Scale) -> tuple[Array, list[Marker], list[Entry]]:
     known = np.isfinite(scale.values)
     if not known.any():
         return np.full(len(known), -1), [], []

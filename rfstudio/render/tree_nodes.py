@@ -1,0 +1,187 @@
+"""What a node of a tree looks like: a box, one line where that is too much, or just its colours."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+
+from rfstudio import words
+from rfstudio.kernels.layout import FLAG_BITS, Array
+from rfstudio.present.blocks import Scale
+from rfstudio.present.tree import TreeChart, format_mean
+from rfstudio.render import theme
+from rfstudio.render.legend import Entry
+from rfstudio.render.markers import Marker
+from rfstudio.render.scatter import by_scale
+
+_PADDING = 6
+_NODES_MEASURED = 60
+# A bar has no shapes to tell classes apart once the colours run out, so they return paler or darker.
+_SHADES = (("white", 0.0), ("white", 0.5), ("black", 0.4), ("grey", 0.6), ("white", 0.25))
+_CENTRED, _RIGHT = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class Type:
+    """A font that scales evenly, so that a text that fits at one zoom fits at all."""
+
+    def __init__(self, font: QFont, size: float = 1, bold: bool = False) -> None:
+        self.font = QFont(font)
+        self.font.setPixelSize(round(size * font.pointSizeF() * 4 / 3))
+        self.font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        self.font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self._metrics = QFontMetricsF(self.font)
+        self.width = self._metrics.horizontalAdvance
+
+    def elided(self, text: str, width: float) -> str:
+        return self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, width + 1)
+
+    def write(
+        self, painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = _CENTRED
+    ) -> None:
+        painter.setFont(self.font)
+        painter.setPen(QColor(colour))
+        painter.drawText(box, align | Qt.TextFlag.TextDontClip, self.elided(text, box.width()))
+
+
+class NodePainter:
+    """Sizes are in pixels at a zoom of 1."""
+
+    def __init__(self, chart: TreeChart, font: QFont) -> None:
+        self._chart, self._tree, self._theme = chart, chart.tree, theme.current()
+        self._question = cache(chart.question)
+        self.plain, self.bold, self.small = Type(font), Type(font, bold=True), Type(font, 0.85)
+        self.line = 1.25 * self.plain.font.pixelSize()
+        self.height = 2.8 * self.line + 7
+        self.pitch = self.height + 1.9 * self.line  # from one level to the next
+        self.colour_of, self.colours, self.legend = self._colouring()
+        self.widths = self._widths()
+
+    def paint_box(self, painter: QPainter, node: int, is_on_path: bool) -> None:
+        """Centred on the origin."""
+        colours, line, width = self._theme, self.line, self.widths[node]
+        box = QRectF(-width / 2, -self.height / 2, width, self.height)
+        self._paint_ground(painter, node, box, is_on_path)
+        first = QRectF(box.left() + _PADDING, box.top() + 3, width - 2 * _PADDING, line)
+        if self._tree.left[node]:
+            question = self._question(node)
+            self.bold.write(painter, first, question.name, colours.text)
+            self.plain.write(painter, first.translated(0, line), question.brief + "?", colours.text)
+        else:
+            self.bold.write(painter, first.translated(0, line / 2), self._chart.answer(node), colours.text)
+
+        foot, count = first.translated(0, 1.95 * line), self._count(node)
+        self.small.write(painter, foot, count, colours.muted, _RIGHT)
+        bar = foot.adjusted(0, 0.26 * line, -self.small.width(count) - 5, -0.26 * line)
+        if self._tree.mix is None and self._tree.left[node]:
+            bar.setWidth(line / 2)
+            mean = foot.adjusted(line / 2 + 4, 0, -self.small.width(count) - 4, 0)
+            self.small.write(
+                painter, mean, self._chart.answer(node), colours.text, Qt.AlignmentFlag.AlignVCenter
+            )
+        self.paint_bar(painter, node, bar)
+
+    def line_width(self, node: int) -> float:
+        return max(self.small.width("".join(self._line_parts(node))) + 10, 24)
+
+    def paint_line(
+        self, painter: QPainter, node: int, box: QRectF, is_on_path: bool, is_folded: bool
+    ) -> None:
+        name, rest = self._line_parts(node)
+        room = box.width() - 6
+        text = self.small.elided(name, max(room - self.small.width(rest), room / 2)) + rest
+        if is_folded:  # the top of a pile
+            self._paint_ground(painter, node, box.translated(2, 2), False, 2)
+        self._paint_ground(painter, node, box, is_on_path, 2)
+        self.paint_bar(painter, node, QRectF(box.left() + 1, box.bottom() - 3, box.width() - 2, 2.5))
+        self.small.write(painter, box.adjusted(3, 0, -3, -3), text, self._theme.text)
+
+    def paint_bar(self, painter: QPainter, node: int, bar: QRectF) -> None:
+        if self._tree.mix is None:
+            painter.fillRect(bar, self.colours[self.colour_of[node]])
+            return
+        classes, draws = self._tree.classes_in(node)
+        start = bar.left()
+        for index, width in zip(classes.tolist(), (draws * bar.width() / draws.sum()).tolist(), strict=True):
+            painter.fillRect(QRectF(start, bar.top(), width, bar.height()), self.colours[index])
+            start += width
+
+    def paint_fold(self, painter: QPainter, node: int) -> None:
+        """Hangs under a box whose branch is folded away."""
+        text = f"+ {words.count(int(self._tree.n_below[node]), 'node')}"
+        self.paint_tag(painter, QPointF(0, self.height / 2 + 0.6 * self.line), text, self._theme.accent, True)
+
+    def paint_tag(
+        self, painter: QPainter, centre: QPointF, text: str, colour: str, tinted: bool = False
+    ) -> None:
+        box = QRectF(0, 0, self.small.width(text) + (12 if tinted else 5), 0.9 * self.line)
+        box.moveCenter(centre)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(self._theme.tint if tinted else self._theme.surface))
+        painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
+        self.small.write(painter, box, text, colour)
+
+    def _line_parts(self, node: int) -> tuple[str, str]:
+        if not self._tree.left[node]:
+            return self._chart.answer(node), ""
+        return self._question(node).name, f" {self._question(node).brief}"
+
+    def _count(self, node: int) -> str:
+        """Marked where it stands next to a mean."""
+        return (
+            f"{'n=' if self._tree.mix is None and self._tree.left[node] else ''}{self._tree.n_draws[node]:,}"
+        )
+
+    def _paint_ground(
+        self, painter: QPainter, node: int, box: QRectF, is_on_path: bool, radius: int = 5
+    ) -> None:
+        fill, edge = QColor(self._theme.surface), QColor(self._theme.faint)
+        if not self._tree.left[node]:
+            edge = self.colours[self.colour_of[node]]
+            fill = _blend(fill.name(), edge.name(), 0.16)
+        painter.setPen(QPen(QColor(self._theme.accent), 2.2) if is_on_path else QPen(edge, 1))
+        painter.setBrush(fill)
+        painter.drawRoundedRect(box, radius, radius)
+
+    def _colouring(self) -> tuple[Array, list[QColor], list[Entry]]:
+        """Each node's place in a list of colours, that list, and the legend."""
+        schema, prediction = self._tree.schema, self._tree.prediction
+        if not schema.classes:
+            places, markers, entries = by_scale(Scale(f"Mean {schema.target}", prediction, format_mean))
+            return places, [QColor(marker.colour) for marker in markers], entries
+        n_hues = len(self._theme.classes)
+        colours = [
+            _blend(self._theme.class_colour(index), *_SHADES[index // n_hues % len(_SHADES)])
+            for index in range(len(schema.classes))
+        ]
+        entries = [
+            Entry(name, Marker(c.name(), "s")) for name, c in zip(schema.classes, colours, strict=True)
+        ]
+        return prediction.astype(int), colours, [Entry(f"Draws by {schema.target}:"), *entries]
+
+    def _widths(self) -> Array:
+        """Only the top nodes are fitted to their questions: wording all of a large tree would take too long."""
+        tree, line = self._tree, self.line
+        features, of_node = np.unique(tree.nodes["test"] >> FLAG_BITS, return_inverse=True)
+        names = np.array([self.bold.width(tree.schema.features[index].name[:60]) for index in features])
+        widths = names[of_node]
+        splits = np.flatnonzero(tree.left)
+        splits = splits[np.argsort(tree.depth[splits], kind="stable")]
+        for node in splits[:_NODES_MEASURED].tolist():
+            widths[node] = max(widths[node], self.plain.width(self._question(node).brief + "?"))
+        unmeasured = splits[_NODES_MEASURED:]
+        widths[unmeasured] = np.maximum(widths[unmeasured], 7 * line)
+        if tree.mix is None:
+            extremes = (tree.prediction.min(), tree.prediction.max(), tree.prediction[0])
+            answers = np.full(len(tree), max(self.bold.width(format_mean(value)) for value in extremes))
+            narrowest = answers + line + self.small.width(self._count(0))
+        else:
+            answers = np.array([self.bold.width(name[:60]) for name in tree.schema.classes])[self.colour_of]
+            narrowest = np.full(len(tree), 4.6 * line)
+        widths = np.where(tree.left, np.maximum(widths, narrowest), np.maximum(answers, 2.8 * line))
+        return np.minimum(widths, 10 * line) + 2 * _PADDING
+
+
+def _blend(colour: str, other: str, share: float) -> QColor:
+    ends = [np.array((each.red(), each.green(), each.blue())) for each in (QColor(colour), QColor(other))]
+    return QColor(*np.rint((1 - share) * ends[0] + share * ends[1]).astype(int).tolist())

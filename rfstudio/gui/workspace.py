@@ -11,6 +11,7 @@ from rfstudio.gui.pages.error import ErrorPage
 from rfstudio.gui.pages.importance import ImportancePage
 from rfstudio.gui.pages.map import MapPage
 from rfstudio.gui.pages.overview import OverviewPage
+from rfstudio.gui.pages.trees import TreesPage
 from rfstudio.gui.panels.controls import Controls
 from rfstudio.gui.panels.verdict import VerdictPanel
 from rfstudio.gui.state import AppState
@@ -26,12 +27,13 @@ class Workspace(QWidget):
         self.controls, self.verdict = Controls(state, commands.train), VerdictPanel(state)
         self.overview, self.data = OverviewPage(state), DataPage(state)
         self.error, self.importance, self.map = ErrorPage(state), ImportancePage(state), MapPage(state)
+        self.trees = TreesPage(state)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Pages")
         self.tabs.tabBar().setAccessibleName("Pages")
         commands.view_menu.addSeparator()
         for number, page in enumerate(
-            (self.overview, self.data, self.error, self.importance, self.map), start=1
+            (self.overview, self.data, self.error, self.importance, self.map, self.trees), start=1
         ):
             self.tabs.addTab(page, page.title)
             action = commands.view_menu.addAction(page.title)

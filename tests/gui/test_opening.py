@@ -112,7 +112,7 @@ def test_awkward_tables_draw_on_every_page_even_with_one_tree(app, tmp_path, tex
     for n_trees in (50, 1):
         app.type("Trees (L) as a number", n_trees)
         app.settle()
-        for title in ("Overview", "Data", "Error", "Importance", "Map"):
+        for title in ("Overview", "Data", "Error", "Importance", "Map", "Trees"):
             app.page(title).grab()
             assert all(card.is_current for card in app.cards())
     assert app.window.width() == 1280
@@ -120,7 +120,7 @@ def test_awkward_tables_draw_on_every_page_even_with_one_tree(app, tmp_path, tex
 
 def test_every_control_has_an_accessible_name(app):
     app.example("Digits")
-    for title in ("Overview", "Data", "Error", "Importance", "Map"):
+    for title in ("Overview", "Data", "Error", "Importance", "Map", "Trees"):
         app.page(title)
         kinds = (QAbstractButton, QComboBox, QAbstractSpinBox, QSlider, QAbstractItemView)
         controls = [

@@ -5,7 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT
+from rfstudio.forest.settings import Voting
+from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, WITHHELD
 from rfstudio.kernels.random import PERMUTING, SAMPLING
 
 
@@ -23,8 +24,11 @@ class Stream:
         bits = (bits ^ bits >> 27) * 0x94D049BB133111EB % 2**64
         return bits ^ bits >> 31
 
+    def uniform(self):
+        return (self._next_bits() >> 11) / 2**53
+
     def below(self, bound):
-        return int((self._next_bits() >> 11) / 2**53 * bound)
+        return int(self.uniform() * bound)
 
 
 def bootstrap(seed, tree, n_rows):
@@ -47,10 +51,11 @@ class Tree:
     gains: np.ndarray
     draws: np.ndarray
     leaves: np.ndarray
+    is_withheld: np.ndarray  # not drawn, and yet not out of bag
 
     @property
     def out_of_bag(self):
-        return np.flatnonzero(self.draws == 0)
+        return np.flatnonzero((self.draws == 0) & ~self.is_withheld)
 
     @property
     def splits(self):
@@ -97,16 +102,19 @@ class Tree:
             (self.left_levels(index) if test & IS_CATEGORY else value, left, test)
             for index, (value, left, test) in enumerate(self.nodes.tolist())
         ]
-        return nodes, self.gains.tolist(), self.draws.tolist(), self.leaves.tolist()
+        return nodes, self.gains.tolist(), self.draws.tolist(), self.leaves.tolist(), self.out_of_bag.tolist()
 
 
-def trees(fit):
+def trees(fit, judges=False):
+    """The forest's own or, with `judges`, those that tell its error."""
     result = []
-    for grove in fit.groves:
+    for grove in fit.judges if judges else fit.groves:
         first_node, nodes, level_sets = grove.trees
         for number, (draws, leaves) in enumerate(zip(*grove.members, strict=True)):
             own = slice(first_node[number], first_node[number + 1])
-            result.append(Tree(nodes[own], level_sets, grove.gains[own], draws.astype(int), leaves))
+            is_withheld = draws == WITHHELD
+            counts = np.where(is_withheld, 0, draws).astype(int)
+            result.append(Tree(nodes[own], level_sets, grove.gains[own], counts, leaves, is_withheld))
     return result
 
 
@@ -118,6 +126,22 @@ def outcomes(data):
 def impurity(outcomes, draws):
     """Summed over the draws."""
     return float((draws @ (outcomes - np.average(outcomes, axis=0, weights=draws)) ** 2).sum())
+
+
+def entropy(outcomes, draws):
+    """In bits, summed over the draws."""
+    counts = draws @ outcomes
+    counts = counts[counts > 0]
+    return float(-(counts * np.log2(counts / counts.sum())).sum())
+
+
+def best_entropy_gain(divisions, outcomes, draws, min_leaf=1):
+    remaining = [
+        entropy(outcomes, draws * mask) + entropy(outcomes, draws * ~mask)
+        for mask in divisions
+        if min(draws @ mask, draws @ ~mask) >= min_leaf
+    ]
+    return entropy(outcomes, draws) - min(remaining, default=np.inf)
 
 
 def threshold_divisions(column):
@@ -166,6 +190,52 @@ def combine(predictions, n_classes):
 def oob_predictions(fit):
     """[tree, row]; NaN where the tree drew the row."""
     return np.array([np.where(tree.draws, np.nan, tree.predict(fit.dataset.values)) for tree in trees(fit)])
+
+
+def ballot(tree, data, voting, values, weighing_rows):
+    """[row, class]: what one tree adds to the totals. For regression, one column with its prediction."""
+    if not data.n_classes:
+        return tree.predict(values)[:, None]
+    if voting is Voting.AVERAGED:
+        rows_by_node, indicators = tree.rows_by_node(data.values), outcomes(data)
+        leaves = [rows_by_node[tree.path(row)[-1]] for row in values]
+        return np.array([np.average(indicators[rows], axis=0, weights=tree.draws[rows]) for rows in leaves])
+    weight = 1.0
+    if voting is Voting.WEIGHTED:
+        is_right = tree.predict(data.values[weighing_rows]) == data.target[weighing_rows]
+        weight = max(is_right.mean(), 1e-9) if len(is_right) else 1 / data.n_classes
+    return weight * np.eye(data.n_classes)[tree.predict(values).astype(int)]
+
+
+def forest_totals(fit, values):
+    """[row, class]"""
+    return sum(ballot(tree, fit.dataset, fit.settings.voting, values, tree.out_of_bag) for tree in trees(fit))
+
+
+def judging_ballots(fit):
+    """[judging tree, row, class], which is zero where the tree has no vote, and [judging tree, row]: has one."""
+    data, ballots, has_vote = fit.dataset, [], []
+    units = np.arange(data.n_rows) if data.groups is None else data.groups
+    for tree in trees(fit, judges=True):
+        weighing_rows = tree.out_of_bag
+        if fit.is_cross_validated:
+            weighing_rows = np.flatnonzero(tree.is_withheld & ~np.isin(units, units[tree.draws > 0]))
+        has_vote.append(np.isin(np.arange(data.n_rows), tree.out_of_bag))
+        ballots.append(
+            ballot(tree, data, fit.settings.voting, data.values, weighing_rows) * has_vote[-1][:, None]
+        )
+    return np.array(ballots), np.array(has_vote)
+
+
+def resampled_errors(fit, counts):
+    """The share wrong or the MSE, for each column of `counts`, which says how often each judging tree votes."""
+    data, (ballots, has_vote), errors = fit.dataset, judging_ballots(fit), []
+    for times in counts.T.astype(float):
+        totals, n_voters = np.tensordot(times, ballots, 1), times @ has_vote
+        rows = n_voters > 0
+        predicted = totals[rows].argmax(axis=1) if data.n_classes else totals[rows, 0] / n_voters[rows]
+        errors.append(loss(predicted, data.target[rows], data.n_classes).mean())
+    return np.array(errors)
 
 
 def loss(predicted, actual, n_classes):

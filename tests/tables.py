@@ -1,14 +1,31 @@
 """Small seeded Datasets, and a short way to grow a forest on one."""
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.datasets import load_iris
 
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Feature, Schema
-from rfstudio.forest.settings import Settings
+from rfstudio.forest.settings import HALF, Impurity, Sampling, Settings, SplitRule, Voting
 from rfstudio.forest.training import Trainer
 
 TASKS = {"regression": 0, "two classes": 2, "many classes": 4}
+OPTIONS = {
+    "large bootstrap": {"sample_size": 2.0},
+    "subsample": {"sampling": Sampling.SUBSAMPLE},
+    "coin flips": {"sampling": Sampling.COIN_FLIP},
+    "all rows": {"sampling": Sampling.ALL_ROWS},
+    "balance": {"balance": True},
+    "subspaces": {"features_per_tree": HALF},
+    "random cuts": {"split_rule": SplitRule.RANDOM},
+    "entropy": {"impurity": Impurity.ENTROPY},
+    "depth": {"max_depth": 2},
+    "averaged": {"voting": Voting.AVERAGED, "min_leaf": 4},
+    "weighted": {"voting": Voting.WEIGHTED},
+    "averaged folds": {"voting": Voting.AVERAGED, "min_leaf": 4, "n_folds": 3},
+    "weighted, balanced folds": {"voting": Voting.WEIGHTED, "balance": True, "n_folds": 3},
+}
 
 
 def dataset(values, target, n_classes=0, categories=()):
@@ -54,6 +71,27 @@ def noise(n_rows=200, n_features=5, n_classes=2, seed=0):
     rng = np.random.default_rng(seed)
     target = np.arange(n_rows) % n_classes if n_classes else rng.normal(size=n_rows)
     return dataset(rng.normal(size=(n_rows, n_features)), target, n_classes)
+
+
+def grouped(data, size=3):
+    """With groups of consecutive rows."""
+    return replace(data, groups=np.arange(data.n_rows) // size)
+
+
+def repeated_noise(n_subjects=100, n_copies=5, seed=0):
+    """Each subject is a group of near-copies with one class."""
+    subjects = noise(n_subjects, seed=seed)
+    values = subjects.values.repeat(n_copies, axis=0)
+    values += np.random.default_rng(seed + 1000).normal(scale=0.01, size=values.shape)
+    return grouped(dataset(values, subjects.target.repeat(n_copies), 2), n_copies)
+
+
+def rare_class(n_rows=1000, seed=0):
+    """One row in twenty is of class 1, which is shifted in three of six features."""
+    target = np.arange(n_rows) % 20 == 0
+    values = np.random.default_rng(seed).normal(size=(n_rows, 6))
+    values[target, :3] += 1.15
+    return dataset(values, target, 2)
 
 
 def separated(n_rows, n_classes):

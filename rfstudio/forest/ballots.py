@@ -5,7 +5,7 @@ import numpy as np
 from rfstudio.data.dataset import Dataset
 from rfstudio.forest.grove import Grove, times_drawn
 from rfstudio.forest.settings import Voting
-from rfstudio.kernels.layout import WITHHELD, Ballots
+from rfstudio.kernels.layout import WITHHELD, Array, Ballots
 
 _NO_SHARES = (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 _LEAST_WEIGHT = 1e-9  # so that the votes on a row never add up to nothing
@@ -19,8 +19,7 @@ def ballots_of(grove: Grove, dataset: Dataset, voting: Voting, of_folds: bool = 
         if voting is Voting.AVERAGED:
             ballots = _leaf_shares(grove, dataset)
         elif voting is Voting.WEIGHTED:
-            # A held-out fold must not set the weights by which it is judged.
-            is_unseen = grove.members.draws == (WITHHELD if of_folds else 0)
+            is_unseen = _unseen_within_folds(grove, dataset) if of_folds else grove.members.draws == 0
             n_right, n_unseen = (
                 (is_unseen & (grove.answers() == dataset.target)).sum(axis=1),
                 is_unseen.sum(axis=1),
@@ -29,6 +28,15 @@ def ballots_of(grove: Grove, dataset: Dataset, voting: Voting, of_folds: bool = 
             ballots = ballots._replace(weights=np.maximum(accuracy, _LEAST_WEIGHT))
         grove.known_ballots[voting] = ballots
     return grove.known_ballots[voting]
+
+
+def _unseen_within_folds(grove: Grove, dataset: Dataset) -> Array:
+    """[tree, row]. Neither the held-out fold nor a group that the tree has learnt from may set its weight."""
+    is_unseen = grove.members.draws == WITHHELD
+    if dataset.groups is not None:
+        for own, draws in zip(is_unseen, times_drawn(grove.members.draws), strict=True):
+            own &= np.bincount(dataset.groups, draws)[dataset.groups] == 0
+    return is_unseen
 
 
 def _leaf_shares(grove: Grove, dataset: Dataset) -> Ballots:

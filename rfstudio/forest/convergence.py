@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from rfstudio.forest.ballots import ballots_of
 from rfstudio.forest.fit import Fit
+from rfstudio.forest.grove import Grove
 from rfstudio.forest.oob import ratio
 from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
@@ -58,17 +60,16 @@ def resampled_trees(fit: Fit) -> Array:
 def _resampled_losses(fit: Fit, rows: slice, counts: Array) -> Array:
     """For each resample, the summed loss of these rows and how many of them have a vote."""
     actual, n_classes = fit.dataset.target[rows], fit.dataset.n_classes
-    is_oob = np.concatenate([grove.members.draws[:, rows] == 0 for grove in fit.judges])
-    tree, row = np.nonzero(is_oob)
-    answers = np.concatenate([grove.answers(rows) for grove in fit.judges])[is_oob]
-    ones, shape = np.ones(len(tree), np.float32), (len(actual), len(counts))
+    parts = [_votes_cast(fit, grove, rows) for grove in fit.groves]
+    tree, row, answers, weights = map(np.concatenate, zip(*parts, strict=True))
+    shape = (len(actual), len(counts))
     if not n_classes:
-        n_voters = csr_array((ones, (row, tree)), shape) @ counts
+        n_voters = csr_array((weights, (row, tree)), shape) @ counts
         misses = csr_array((answers - actual[row], (row, tree)), shape) @ counts / np.maximum(n_voters, 1)
         return np.array([(misses**2).sum(axis=0), (n_voters > 0).sum(axis=0)])
     # Only the classes that got a vote on a row need a line of their own.
     ballots = csr_array(
-        (ones, (row * n_classes + answers.astype(np.int64), tree)), (shape[0] * n_classes, shape[1])
+        (weights, (row * n_classes + answers.astype(np.int64), tree)), (shape[0] * n_classes, shape[1])
     )
     cast = np.flatnonzero(np.diff(ballots.indptr))
     if not len(cast):
@@ -79,13 +80,29 @@ def _resampled_losses(fit: Fit, rows: slice, counts: Array) -> Array:
     is_own = voted_class == actual[voted_row]
     own = np.zeros((len(actual), counts.shape[1]), np.float32)
     own[voted_row[is_own]] = votes[is_own]
-    is_beaten = (
-        votes + 0.5 * (voted_class < actual[voted_row])[:, None] > own[voted_row]
-    )  # ties go to the first
+    wins_ties = (voted_class < actual[voted_row])[:, None]
+    is_beaten = np.where(wins_ties, votes >= own[voted_row], votes > own[voted_row])
     is_judged = np.logical_or.reduceat(votes > 0, firsts)
     return np.array(
         [(np.logical_or.reduceat(is_beaten, firsts) & is_judged).sum(axis=0), is_judged.sum(axis=0)]
     )
+
+
+def _votes_cast(fit: Fit, grove: Grove, rows: slice) -> tuple[Array, Array, Array, Array]:
+    """For each vote on these rows: the judging tree, the row within the slice, the answer and its weight."""
+    judge = grove.judge
+    ballots = ballots_of(grove, fit.dataset, fit.settings.voting, fit.is_cross_validated)
+    tree, row = np.nonzero(judge.members.draws[:, rows] == 0)
+    leaves = judge.trees.first_node[tree] + judge.members.leaves[:, rows][tree, row]
+    if len(ballots.first_share):
+        starts = ballots.first_share[leaves]
+        sizes = ballots.first_share[leaves + 1] - starts
+        places = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        tree, row = tree.repeat(sizes), row.repeat(sizes)
+        answers, weights = ballots.classes[places], ballots.shares[places]
+    else:
+        answers, weights = judge.trees.nodes["value"][leaves], ballots.weights[tree]
+    return judge.first_tree + tree, row, answers, weights.astype(np.float32)
 
 
 def _tolerance(fit: Fit) -> float:

@@ -37,7 +37,11 @@ class Forest:
         self, test: Dataset, progress: Progress | None = None, n_threads: int | None = None
     ) -> tuple[Votes, OobCurve]:
         """`test` may list further classes after the forest's own."""
-        votes, sums = self._vote(test.values, test.target, test.n_classes, n_threads, progress or Progress())
+        own, tested = self.schema.classes, test.schema.classes
+        if tested[: len(own)] != own or (tested and not own):  # kernels do not check bounds
+            raise ValueError("The test rows must list the forest's classes first, and none for regression.")
+        target = np.require(test.target, np.float64, _PLAIN)
+        votes, sums = self._vote(test.values, target, test.n_classes, n_threads, progress or Progress())
         return votes, OobCurve(sums, not test.n_classes, redundancy(test, votes.predicted))
 
     def _vote(
@@ -45,7 +49,7 @@ class Forest:
     ) -> tuple[Votes, Array]:
         """Threads share out rows, never trees."""
         tally = empty_tally(len(values), n_classes)
-        total = np.zeros((self.n_trees if len(target) else 0, max(1, n_classes), 3))
+        total = np.zeros((self.n_trees if len(target) == len(values) else 0, max(1, n_classes), 3))
 
         def vote(start: int) -> Array:
             rows, sums, first = slice(start, start + _ROWS_PER_TASK), np.zeros_like(total), 0

@@ -42,7 +42,9 @@ class OobCurve:
         n, loss, squared_loss = self.sums.sum(axis=1).T / self.redundancy
         mean = ratio(loss, n)
         if self.is_regression:
-            reach = Z_95 * np.sqrt(ratio(np.maximum(ratio(squared_loss, n) - mean**2, 0), n - 1))
+            # Rows of groups may be worth barely more than one, which tells nothing of the spread.
+            freedom = np.where(n > 1.5, n - 1, 0)
+            reach = Z_95 * np.sqrt(ratio(np.maximum(ratio(squared_loss, n) - mean**2, 0), freedom))
             factor = np.exp(reach / np.where(mean > 0, mean, 1))
             return np.sqrt(mean / factor), np.sqrt(mean * factor)
         centre = (loss + Z_95**2 / 2) / (n + Z_95**2)

@@ -76,7 +76,7 @@ def method_of(settings: Settings, dataset: Dataset) -> Preset | None:
             (preset.sampling, preset.split_rule) == (known.sampling, known.split_rule)
             and in_subspaces == (preset is SUBSPACES)
             and (tries_all or preset.features_per_node is None)
-            and (preset is not SINGLE_TREE or known.n_trees == 1)
+            and (preset is not SINGLE_TREE or (known.n_trees == 1 and not known.auto_trees))
         ):
             return preset
     return None

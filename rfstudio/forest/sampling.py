@@ -47,15 +47,21 @@ class Sampler:
         if groups is not None:
             present, group_of_row = np.unique(groups[rows], return_inverse=True)
             draws[rows] = _draw(settings, stream, [len(present)])[0][group_of_row]
-            if settings.balance:  # among the drawn groups' rows, of which none may be out of bag
-                pools = self._by_class(np.flatnonzero(draws))
-                for pool in pools:
-                    counts = stream.with_replacement(len(pool), min(map(len, pools)))
-                    draws[pool] = np.where(counts, counts, WITHHELD)
+            if settings.balance:
+                self._thin_to_smallest_class(stream, draws)
             return
         pools = self._by_class(rows) if settings.balance else [rows]
         for pool, counts in zip(pools, _draw(settings, stream, list(map(len, pools))), strict=True):
             draws[pool] = counts
+
+    def _thin_to_smallest_class(self, stream: "_Stream", draws: Array) -> None:
+        """A row that loses all its draws is withheld, since others of its group may be kept."""
+        drawn = np.flatnonzero(draws)
+        pools = self._by_class(np.repeat(drawn, draws[drawn]))
+        smallest = min(map(len, pools))
+        kept = np.concatenate([pool[stream.without_replacement(len(pool), smallest)] for pool in pools])
+        counts = np.bincount(kept, minlength=len(draws))[drawn]
+        draws[drawn] = np.where(counts, counts, WITHHELD)
 
     def _by_class(self, rows: Array) -> list[Array]:
         labels = self._dataset.target[rows].astype(np.uint16)
@@ -75,6 +81,7 @@ def expected_oob_share(dataset: Dataset, settings: Settings) -> float:
     sizes = (
         dataset.class_sizes if settings.balance and dataset.groups is None else np.array([dataset.n_units])
     )
+    sizes = sizes[sizes > 0]
     smallest = int(sizes.min())
     if settings.sampling is Sampling.BOOTSTRAP:
         shares = (1 - 1 / sizes) ** count_draws(settings, smallest)

@@ -42,6 +42,7 @@ class Voting(StrEnum):
 
 
 USUAL_SAMPLE_SIZES = {Sampling.BOOTSTRAP: 1.0, Sampling.SUBSAMPLE: 0.632}
+_KINDS = {"sampling": Sampling, "split_rule": SplitRule, "impurity": Impurity, "voting": Voting}
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,13 @@ class Settings:
     n_folds: int | None = None  # judge by cross-validation; the default where no row is out of bag
 
     def __post_init__(self) -> None:
+        # Text equals its member, yet fails the tests by identity that choose what is done.
+        for name, kind in _KINDS.items():
+            object.__setattr__(self, name, kind(getattr(self, name)))
+        if self.n_folds is not None and self.n_folds < 2:
+            raise InputError(f"Cross-validation needs at least 2 folds, not {self.n_folds:,}.")
+        if self.max_depth is not None and self.max_depth < 1:
+            raise InputError(f"The depth limit must be at least 1, not {self.max_depth:,}.")
         if not 1 <= self.n_trees <= MAX_TREES:
             raise InputError(f"The number of trees must be from 1 to {MAX_TREES:,}, not {self.n_trees:,}.")
         if not 0 <= self.seed <= MAX_SEED:
@@ -113,7 +121,7 @@ class Settings:
             balance=self.balance and has_classes,
             impurity=self.impurity if has_classes else Impurity.GINI,
             voting=self.voting if can_vote_so else Voting.UNIT,
-            n_folds=n_folds and min(n_folds, dataset.n_units),
+            n_folds=min(int(n_folds), dataset.n_units) if n_folds and dataset.n_units > 1 else None,
         )
 
     def within(self, dataset: Dataset) -> "Settings":

@@ -2,7 +2,7 @@ import pytest
 
 from rfstudio.data.schema import Task
 from rfstudio.errors import InputError
-from rfstudio.forest.settings import MAX_SEED, MAX_TREES, Settings, count_features_per_node
+from rfstudio.forest.settings import MAX_SEED, MAX_TREES, Sampling, Settings, count_features_per_node
 from tests import naive, tables
 
 
@@ -49,8 +49,25 @@ def test_regression_stops_at_five_draws():
         ({"seed": MAX_SEED + 1}, "seed"),
         ({"features_per_node": 0}, "from 1 to 5"),
         ({"features_per_node": 6}, "from 1 to 5"),
+        ({"features_per_tree": 6}, "from 1 to 5"),
+        ({"features_per_tree": 2, "features_per_node": 3}, "from 1 to 2"),
+        ({"n_folds": 1}, "at least 2 folds"),
+        ({"max_depth": 0}, "depth"),
+        ({"sample_size": 0}, "above 0%"),
+        ({"sample_size": float("nan")}, "above 0%"),
+        ({"sampling": Sampling.SUBSAMPLE, "sample_size": 1.1}, "at most 100%"),
+        ({"sampling": Sampling.COIN_FLIP, "sample_size": 0.5}, "no sample size"),
     ],
 )
 def test_a_setting_out_of_range_is_named(choices, message):
     with pytest.raises(InputError, match=message):
         Settings(**choices).rules(tables.noise())
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [{"sampling": "bootstrap"}, {"split_rule": "random"}, {"impurity": "entropy"}, {"voting": "weighted"}],
+)
+def test_a_choice_given_as_text_is_that_choice(choice):
+    [(name, text)] = choice.items()
+    assert getattr(Settings(**choice), name) is type(getattr(Settings(), name))(text)

@@ -7,7 +7,7 @@ import pytest
 from rfstudio.errors import Cancelled
 from rfstudio.forest import training
 from rfstudio.forest.grove import Grower
-from rfstudio.forest.settings import Settings
+from rfstudio.forest.settings import Settings, Voting
 from rfstudio.forest.training import Trainer, WouldTakeLong
 from rfstudio.progress import Progress
 from tests import naive, tables
@@ -17,6 +17,9 @@ every_task = pytest.mark.parametrize("n_classes", tables.TASKS.values(), ids=tab
 
 def assert_identical(fit, other):
     assert [tree.contents() for tree in naive.trees(fit)] == [tree.contents() for tree in naive.trees(other)]
+    if fit.is_cross_validated:
+        judges, others = naive.trees(fit, judges=True), naive.trees(other, judges=True)
+        assert [tree.contents() for tree in judges] == [tree.contents() for tree in others]
     assert np.array_equal(fit.curve.sums, other.curve.sums)
     assert np.array_equal(fit.oob.totals, other.oob.totals)
     assert np.array_equal(fit.oob.predicted, other.oob.predicted, equal_nan=True)
@@ -49,6 +52,33 @@ def test_threads_and_grove_size_change_no_bit(n_classes, n_threads, grove_size, 
     expected = tables.grow(data, 25)
     monkeypatch.setattr(training, "_MAX_TREES_PER_GROVE", grove_size)
     assert_identical(tables.grow(data, 25, n_threads), expected)
+
+
+@pytest.mark.parametrize("options", tables.OPTIONS.values(), ids=tables.OPTIONS)
+@pytest.mark.parametrize(
+    "data",
+    [tables.mixed(50), tables.mixed(50, 3), tables.grouped(tables.mixed(50, 3))],
+    ids=["regression", "classes", "groups"],
+)
+def test_with_any_option_threads_groves_and_slicing_change_no_bit(data, options, monkeypatch):
+    expected = {n_trees: tables.grow(data, n_trees, **options) for n_trees in (7, 4, 11)}
+    monkeypatch.setattr(training, "_MAX_TREES_PER_GROVE", 3)
+    trainer = Trainer(data, 3)
+    trainer.train(Settings(2))
+    for n_trees, fresh in expected.items():
+        fit = trainer.train(Settings(n_trees, **options))
+        assert_identical(fit, fresh)
+        assert np.array_equal(
+            fit.forest.predict(data.values).totals, fresh.forest.predict(data.values).totals
+        )
+
+
+def test_another_way_of_voting_grows_no_tree(grown):
+    trainer = Trainer(tables.mixed(n_classes=3), 1)
+    fits = [trainer.train(Settings(6, min_leaf=4, voting=voting)) for voting in Voting]
+    assert grown == list(range(6))
+    for fit, voting in zip(fits, Voting, strict=True):
+        assert_identical(fit, tables.grow(trainer.dataset, 6, min_leaf=4, voting=voting))
 
 
 def test_another_seed_grows_other_trees():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rfstudio.forest.settings import MAX_SEED, MAX_TREES
-from rfstudio.kernels.random import draw_bootstraps
+from rfstudio.kernels.random import SAMPLING, draw_bootstraps, fill_uniform
 from tests import naive, tables
 
 
@@ -18,6 +18,13 @@ def bootstraps(seed, first_tree, n_trees, n_rows):
 def test_a_bootstrap_depends_on_the_seed_and_the_tree_alone(seed, first_tree, n_rows):
     expected = [naive.bootstrap(seed, first_tree + tree, n_rows) for tree in range(3)]
     assert np.array_equal(bootstraps(seed, first_tree, 3, n_rows), expected)
+
+
+@given(st.integers(0, MAX_SEED), st.integers(0, MAX_TREES), st.integers(0, 20))
+def test_uniform_numbers_continue_the_sampling_stream(seed, tree, n_skipped):
+    stream, numbers = naive.Stream(seed, tree, SAMPLING), np.empty(5)
+    fill_uniform(seed, tree, n_skipped, numbers, np.zeros(1, np.uint64))
+    assert numbers.tolist() == [stream.uniform() for _ in range(n_skipped + 5)][n_skipped:]
 
 
 def test_every_row_is_drawn_once_on_average():

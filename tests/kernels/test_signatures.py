@@ -1,23 +1,32 @@
 """A second signature would mean a second wait for the compiler, in the middle of someone's work."""
 
 import pickle
+from dataclasses import replace
 
 import joblib
 import numpy as np
 
 from rfstudio.analyses.importance import measure_importance
 from rfstudio.analyses.proximity_map import draw_map
-from rfstudio.forest.settings import Settings
+from rfstudio.forest.settings import Sampling, Settings, Voting
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.growing import grow_trees
 from rfstudio.kernels.permuting import permutation_losses
 from rfstudio.kernels.proximity import add_leaf_sums
-from rfstudio.kernels.random import draw_bootstraps
+from rfstudio.kernels.random import draw_bootstraps, fill_uniform
 from rfstudio.kernels.routing import find_leaves
 from rfstudio.kernels.voting import add_votes
 from tests import tables
 
-KERNELS = (draw_bootstraps, grow_trees, find_leaves, add_votes, permutation_losses, add_leaf_sums)
+KERNELS = (
+    draw_bootstraps,
+    fill_uniform,
+    grow_trees,
+    find_leaves,
+    add_votes,
+    permutation_losses,
+    add_leaf_sums,
+)
 
 
 def read_only(array):
@@ -43,6 +52,27 @@ def test_each_kernel_has_one_signature_whatever_it_is_used_on(tmp_path):
         measure_importance(fit)
         draw_map(fit)
         draw_map(fit, out_of_bag=False)
+
+    data = tables.mixed(50, 3)
+    narrow = {
+        "max_depth": np.int8(3),
+        "features_per_tree": np.int16(4),
+        "n_folds": np.int8(2),
+        "seed": np.uint32(7),
+    }
+    for options in (
+        *tables.OPTIONS.values(),
+        narrow,
+        {"sampling": Sampling.SUBSAMPLE, "sample_size": np.float32(0.5)},
+    ):
+        for each in (data, tables.grouped(data)):
+            trainer = Trainer(each, 2)
+            trainer.train(Settings(6, **options))
+            fit = trainer.train(Settings(2, **options))
+            measure_importance(fit)
+            fit.forest.judge(each)
+    joblib.dump(tables.grow(data, voting=Voting.AVERAGED).forest, tmp_path / "averaged")
+    joblib.load(tmp_path / "averaged", mmap_mode="r").judge(replace(data, target=read_only(data.target)))
 
     fit = tables.grow(tables.mixed())
     values = fit.dataset.values

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from rfstudio.forest.ranking import rank_columns
 from rfstudio.forest.sampling import Sampler
+from rfstudio.forest.settings import Impurity
+from rfstudio.kernels.layout import WITHHELD
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 from tests import naive, tables
@@ -26,7 +28,8 @@ def best_gain(fit, rows, draws):
             divisions = naive.subset_divisions(column)
         else:
             divisions = naive.ordered_divisions(column, outcomes[:, outcomes.any(axis=0)], draws)
-        gains.append(naive.best_gain(divisions, outcomes, draws, min_leaf))
+        search = naive.best_entropy_gain if fit.rules.by_entropy else naive.best_gain
+        gains.append(search(divisions, outcomes, draws, min_leaf))
     return max(gains)
 
 
@@ -35,7 +38,8 @@ def assert_best_splits(data, n_trees=2, **settings):
     outcomes = naive.outcomes(data)
     for tree in naive.trees(fit):
         rows_by_node = tree.rows_by_node(data.values)
-        impurity = [naive.impurity(outcomes[rows], tree.draws[rows]) for rows in rows_by_node]
+        measure = naive.entropy if fit.rules.by_entropy else naive.impurity
+        impurity = [measure(outcomes[rows], tree.draws[rows]) for rows in rows_by_node]
         for index, rows in enumerate(rows_by_node):
             draws, left = tree.draws[rows], tree.nodes["left"][index]
             may_split = draws.sum() >= fit.rules.min_split and np.ptp(data.target[rows]) > 0
@@ -148,7 +152,7 @@ def test_values_that_fill_or_overflow_the_histogram_are_split_cleanly(n_classes,
 
 def test_the_largest_count_of_draws_and_the_last_class_keep_apart_in_a_word(fix_draws):
     rng = np.random.default_rng(5)
-    fix_draws(rng.choice([30_000, 65_535], size=(1, 30)))
+    fix_draws(rng.choice([30_000, WITHHELD - 1], size=(1, 30)))
     assert_best_splits(tables.dataset(rng.normal(size=(30, 2)), rng.choice([0, 511, 999], 30), 1000), 1)
 
 
@@ -185,3 +189,22 @@ def test_a_constant_uses_up_a_try_even_where_it_is_known_to_be_constant():
             gains = [naive.best_gain(each, outcomes[rows], tree.draws[rows]) for each in divisions]
             took_the_better.append(tree.feature(index) == np.argmax(gains))
     assert np.mean(took_the_better) == pytest.approx(0.5, abs=0.1)
+
+
+@given(small_tables(with_categories=False).filter(lambda data: data.n_classes), st.integers(1, 4))
+def test_entropy_splits_numbers_and_gaps_at_the_best_allowed_threshold(data, min_leaf):
+    assert_best_splits(data, 1, min_leaf=min_leaf, impurity=Impurity.ENTROPY)
+
+
+@given(small_tables(with_categories=True).filter(lambda data: data.n_classes))
+def test_entropy_splits_categories_into_the_best_of_all_subsets(data):
+    assert_best_splits(data, 1, impurity=Impurity.ENTROPY)
+
+
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_entropy_orders_many_levels_and_takes_counts_beyond_its_table(n_classes, fix_draws):
+    rng = np.random.default_rng(6)
+    fix_draws(rng.integers(1, 5000, size=(1, 300)))
+    values = np.column_stack([rng.integers(30, size=300), rng.normal(size=300)])
+    data = tables.dataset(values, rng.integers(n_classes, size=300), n_classes, [0])
+    assert_best_splits(data, 1, min_split=150_000, impurity=Impurity.ENTROPY)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from rfstudio.analyses.accuracy import measure_accuracy
 from rfstudio.analyses.importance import sum_gains
+from rfstudio.analyses.tuning import auto_tune
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import UNSEEN_LEVEL, Feature, Schema
 from rfstudio.forest.fit import Fit
@@ -34,6 +35,7 @@ class _Forest(BaseEstimator):
         max_features: int | float | str | None = "default",
         min_samples_split: int | None = None,
         min_samples_leaf: int = 1,
+        tune: bool = False,
         oob_score: bool = False,
         n_jobs: int | None = -1,
         random_state: Any = None,
@@ -42,6 +44,7 @@ class _Forest(BaseEstimator):
         self.max_features = max_features
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.tune = tune
         self.oob_score = oob_score
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -63,8 +66,12 @@ class _Forest(BaseEstimator):
         features = _features(table)
         values, rows = _values(features, table), np.arange(len(table))
         dataset = Dataset(Schema(features, "y", classes), values, np.array(target, np.float64), rows)
-        fit = Trainer(dataset, self._n_threads()).train(self._settings(len(features)))
+        settings = self._settings(len(features))
+        if self.tune:
+            settings = auto_tune(dataset, settings, n_threads=self._n_threads()).best.applied_to(settings)
+        fit = Trainer(dataset, self._n_threads()).train(settings)
 
+        self.max_features_, self.split_rule_ = fit.rules.features_per_node, fit.settings.split_rule.value
         self._forest, self._dated = fit.forest, _dated(table)
         gains, _ = sum_gains(fit)
         self.feature_importances_ = gains / (gains.sum() or 1)
@@ -105,6 +112,8 @@ class _Forest(BaseEstimator):
             is_default = name == "min_samples_split" and value is None
             if not is_default and not (isinstance(value, numbers.Integral) and int(value) >= least):
                 raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+        if not isinstance(self.tune, bool | np.bool_):
+            raise ValueError(f"tune must be True or False, not {self.tune!r}.")
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(MAX_SEED, dtype=np.int64)

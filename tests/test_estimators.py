@@ -9,7 +9,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rfstudio.analyses.accuracy import measure_accuracy
 from rfstudio.analyses.importance import measure_importance
+from rfstudio.analyses.tuning import auto_tune
 from rfstudio.estimators import ForestClassifier, ForestRegressor
+from rfstudio.forest.settings import Settings
 from tests import tables
 
 
@@ -60,6 +62,28 @@ def test_the_regressor_gives_the_numbers_of_the_engine():
     assert model.oob_score_ == measure_accuracy(fit).r_squared
     assert np.array_equal(model.oob_prediction_, fit.oob.predicted)
     assert np.array_equal(model.predict(data.values), fit.forest.predict(data.values).predicted)
+
+
+@pytest.mark.parametrize(("kind", "n_classes"), [(ForestClassifier, 2), (ForestRegressor, 0)])
+def test_tuning_fits_the_winner_of_auto_tune(kind, n_classes):
+    values = np.random.default_rng(0).normal(size=(150, 16))
+    data = tables.dataset(values, values[:, 0] > 0, n_classes)
+    tuning = auto_tune(data, Settings(60, seed=3))
+    best = tuning.best
+    model = kind(60, tune=True, random_state=3).fit(data.values, data.target)
+    fit = tables.grow(data, 60, seed=3, features_per_node=best.features_per_node, split_rule=best.split_rule)
+    assert best != tuning.default
+    assert (model.max_features_, model.split_rule_) == (best.features_per_node, best.split_rule)
+    assert np.array_equal(model.apply(values), fit.forest.leaves(values))
+
+
+def test_an_untuned_forest_tells_its_settings_too(regressor):
+    assert (regressor.max_features_, regressor.split_rule_) == (2, "best")
+
+
+def test_tune_must_be_a_truth_value(frame):
+    with pytest.raises(ValueError, match="tune must be True or False"):
+        ForestRegressor(tune="no").fit(frame, tables.mixed().target)
 
 
 @pytest.mark.parametrize(

@@ -1,51 +1,144 @@
 """How good the forest is on rows that its trees never saw."""
 
 from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
 
 import numpy as np
 
+from rfstudio.data.dataset import Dataset
 from rfstudio.forest.fit import Fit
-from rfstudio.forest.oob import Z_95, baseline_error
+from rfstudio.forest.oob import Z_95, OobCurve, baseline_error, ratio
+from rfstudio.forest.votes import Votes
 from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+
+
+class Unseen(Enum):
+    """Why the trees that judge a row have not seen it."""
+
+    OUT_OF_BAG = "out of bag"
+    FOLDS = "by cross-validation"
+    TEST = "on the test rows"
 
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
-    error: float  # the share wrong, or the RMSE; NaN if no row is out of bag
-    interval: tuple[float, float]
-    baseline: float
-    beats_guessing: bool  # by more than chance would explain
-    n_covered: int  # rows with at least one out-of-bag vote; the others are not scored
-    n_tied: int
-    confusion: Array  # [actual, predicted]; empty for regression
-    r_squared: float  # NaN for classes, and for a constant target
+    """It holds no trees, so a chart may keep it."""
+
+    dataset: Dataset
+    votes: Votes
+    curve: OobCurve
+    unseen: Unseen
+    weighs_classes_equally: bool = False
+
+    @property
+    def error(self) -> float:
+        """The share wrong, or the RMSE; NaN if no row is judged."""
+        return float(self.curve.error[-1])
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        low, high = self.curve.interval
+        return float(low[-1]), float(high[-1])
+
+    @property
+    def baseline(self) -> float:
+        return baseline_error(self.dataset)
+
+    @property
+    def n_covered(self) -> int:
+        """Rows with at least one vote; the others are not scored."""
+        return int(self.votes.covered.sum())
+
+    @property
+    def n_tied(self) -> int:
+        return int(self.votes.tied.sum())
+
+    @cached_property
+    def confusion(self) -> Array:
+        """[actual, predicted]; empty for regression."""
+        size, (actual, predicted) = self.dataset.n_classes, self._pairs()
+        cells = (actual * size + predicted).astype(np.int64) if size else np.zeros(0, np.int64)
+        return np.bincount(cells, minlength=size * size).reshape(size, size)
+
+    @property
+    def recall(self) -> Array:
+        return ratio(self.confusion.diagonal(), self.confusion.sum(axis=1))
+
+    @property
+    def precision(self) -> Array:
+        return ratio(self.confusion.diagonal(), self.confusion.sum(axis=0))
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that have judged rows."""
+        return float(np.nanmean(self.recall)) if self.confusion.any() else np.nan
+
+    @property
+    def balanced_interval(self) -> tuple[float, float]:
+        """95% limits of the balanced accuracy. Each class is given one more right and one more wrong row."""
+        judged = self.confusion.sum(axis=1)
+        if not judged.any():
+            return np.nan, np.nan
+        sizes = judged[judged > 0] / self.curve.redundancy
+        shares = (self.recall[judged > 0] * sizes + 1) / (sizes + 2)
+        reach = Z_95 * np.sqrt((shares * (1 - shares) / (sizes + 2)).sum()) / len(sizes)
+        return max(0.0, self.balanced_accuracy - reach), min(1.0, self.balanced_accuracy + reach)
+
+    @property
+    def kappa(self) -> float:
+        if not self.confusion.any():
+            return np.nan
+        shares = self.confusion / self.confusion.sum()
+        by_chance = shares.sum(axis=0) @ shares.sum(axis=1)
+        return float(ratio(shares.trace() - by_chance, 1 - by_chance))
+
+    @property
+    def r_squared(self) -> float:
+        """NaN for classes, and for a constant target."""
+        actual, _ = self._pairs()
+        if self.dataset.n_classes or not len(actual) or not (variance := np.var(actual - actual[0])) > 0:
+            return np.nan
+        return float(1 - self.error**2 / variance)
+
+    @property
+    def aim(self) -> tuple[float, float, float]:
+        """The error that the forest is meant to lower, with its 95% limits."""
+        if self.weighs_classes_equally:
+            low, high = self.balanced_interval
+            return 1 - self.balanced_accuracy, 1 - high, 1 - low
+        return self.error, *self.interval
+
+    @property
+    def beats_guessing(self) -> bool:
+        """By more than chance would explain."""
+        highest = self.aim[2]
+        if self.weighs_classes_equally:
+            return bool(highest < 1 - 1 / self.dataset.n_classes)
+        if not self.dataset.n_classes and self.error < self.baseline <= highest:
+            return bool(_is_closer_row_by_row(*self._pairs(), self.curve.redundancy))
+        return bool(highest < self.baseline)
+
+    def _pairs(self) -> tuple[Array, Array]:
+        covered = self.votes.covered
+        return self.dataset.target[covered], self.votes.predicted[covered]
 
 
 def measure_accuracy(fit: Fit) -> Accuracy:
-    dataset, covered = fit.dataset, fit.oob.covered
-    actual, predicted = dataset.target[covered], fit.oob.predicted[covered]
-    confusion, r_squared = np.zeros((dataset.n_classes, dataset.n_classes), np.int64), np.nan
-    if dataset.n_classes:
-        np.add.at(confusion, (actual.astype(np.int64), predicted.astype(np.int64)), 1)
-    elif len(actual) and (variance := np.var(actual - actual[0])) > 0:
-        r_squared = float(1 - fit.oob_error**2 / variance)
-    (low, high), baseline = fit.curve.interval, baseline_error(dataset)
-    beats_guessing = high[-1] < baseline
-    if not dataset.n_classes and not beats_guessing and fit.oob_error < baseline:
-        beats_guessing = _is_closer_row_by_row(actual, predicted)
-    return Accuracy(
-        error=fit.oob_error,
-        interval=(float(low[-1]), float(high[-1])),
-        baseline=baseline,
-        beats_guessing=bool(beats_guessing),
-        n_covered=len(actual),
-        n_tied=int(fit.oob.tied.sum()),
-        confusion=confusion,
-        r_squared=r_squared,
-    )
+    unseen = Unseen.FOLDS if fit.is_cross_validated else Unseen.OUT_OF_BAG
+    return Accuracy(fit.dataset, fit.oob, fit.curve, unseen, fit.settings.balance)
 
 
-def _is_closer_row_by_row(actual: Array, predicted: Array) -> bool:
+def measure_on_test(
+    fit: Fit, test: Dataset, progress: Progress | None = None, n_threads: int | None = None
+) -> Accuracy:
+    progress = progress or Progress()
+    progress.begin("Predicting the test rows")
+    return Accuracy(test, *fit.forest.judge(test, progress, n_threads), Unseen.TEST, fit.settings.balance)
+
+
+def _is_closer_row_by_row(actual: Array, predicted: Array, redundancy: float) -> bool:
     """A few huge values widen the RMSE's interval past any baseline; paired absolute errors still decide."""
     gain = np.abs(actual - np.median(actual)) - np.abs(actual - predicted)
-    return len(gain) > 1 and gain.mean() > Z_95 * gain.std(ddof=1) / np.sqrt(len(gain))
+    return len(gain) > 1 and gain.mean() > Z_95 * gain.std(ddof=1) / np.sqrt(len(gain) / redundancy)

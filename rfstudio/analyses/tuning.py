@@ -53,7 +53,9 @@ def auto_tune(
     with Workers(n_threads) as workers:
         progress.begin("Preparing the columns")
         columns = rank_columns(dataset, workers, progress)
-        candidates = _race([Entrant(dataset, columns, entry) for entry in entries], n_trees, workers, progress)
+        candidates = _race(
+            [Entrant(dataset, columns, entry) for entry in entries], n_trees, workers, progress
+        )
 
     default = candidates[0]
     # A winner with more wrong rows than the default has shown too little to replace it.

@@ -2,13 +2,19 @@
 
 import argparse
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from rfstudio import __version__
+from rfstudio.cli import values
 from rfstudio.data.options import SEPARATORS, Reading
 
 _COMMANDS = ("analyze", "inspect", "compile")
+# Spelled out, since the engine that defines them takes a second to import. A test compares them.
+PRESETS = ("single-tree", "coin-flip", "subsampling", "bagging", "subspaces", "random-forest", "extra-trees")
+EXTRAS = ("roc", "diversity", "convergence", "reality-check", "selection")
+_SAMPLINGS = ("bootstrap", "subsample", "coin-flip", "subspaces", "all-rows")
 _OVERVIEW = """commands:
   rfstudio [FILE]          open the window
   rfstudio analyze FILE    train a forest and report on it
@@ -52,13 +58,73 @@ def _add_analysis_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--target", metavar="COLUMN", help="the column to predict (default: guessed)")
     add("--task", choices=("classification", "regression"), type=str.lower, help="default: guessed")
-    add("--trees", type=_positive, default=500, metavar="L", help="the number of trees (default: 500)")
-    add("--features", type=_features_per_node, metavar="p|sqrt|log2|all", help="features tried per node")
+    add(
+        "--trees",
+        type=values.whole(1, None, "auto"),
+        metavar="L|auto",
+        help="the number of trees (default: 500)",
+    )
+    tried = values.whole(1, None, "sqrt", "log2", "all")
+    add("--features", type=tried, metavar="p|sqrt|log2|all", help="features tried per node")
     add("--seed", type=int, default=0, metavar="S", help="the same seed gives the same forest (default: 0)")
-    add("--threads", type=_positive, metavar="N", help="default: all cores; never changes a result")
+    add("--threads", type=values.whole(1), metavar="N", help="default: all cores; never changes a result")
     add("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out; may be repeated")
     add("--use", action="append", default=[], metavar="COLUMN", help="use a column that would be left out")
     add("--out", type=Path, metavar="DIR", help="write the results there as CSV files")
+    _add_growing_flags(parser.add_argument_group("growing").add_argument)
+    _add_judging_flags(parser.add_argument_group("choosing and judging"))
+
+
+def _add_growing_flags(add: Callable[..., object]) -> None:
+    add("--preset", choices=PRESETS, type=str.lower, help="a named method; other flags depart from it")
+    add(
+        "--sampling",
+        choices=_SAMPLINGS,
+        type=str.lower,
+        help="how a tree draws its rows (default: bootstrap)",
+    )
+    add("--sample-size", type=values.share, metavar="SHARE", help="of the rows, such as 0.5 or 150%%")
+    add("--subspace", type=values.whole(1), metavar="N", help="the features that each tree may use")
+    add("--split-rule", choices=("best", "random"), type=str.lower, help="default: best")
+    add("--impurity", choices=("gini", "entropy"), type=str.lower, help="default: gini")
+    add("--depth", type=values.whole(1), metavar="N", help="default: unlimited")
+    add("--leaf-size", type=values.whole(1), metavar="N", help="the fewest draws in a leaf (default: 1)")
+    add("--votes", choices=("unit", "averaged", "weighted"), type=str.lower, help="default: unit")
+    add("--group", metavar="COLUMN", help="draw whole subjects or sites")
+    add("--balance", action="store_true", help="draw equally many rows of every class")
+
+
+def _add_judging_flags(group: Any) -> None:
+    add, add_test = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    add("--tune", action="store_true", help="choose p and the split rule")
+    add("--keep-confirmed", action="store_true", help="train only on the features that Boruta confirms")
+    add(
+        "--sweep",
+        action="append",
+        default=[],
+        choices=("p", "depth", "sample-size"),
+        type=str.lower,
+        help="the error across a setting; may be repeated",
+    )
+    add("--folds", type=values.whole(2, 20), metavar="K", help="judge sweeps by cross-validation")
+    add_test("--test", type=Path, metavar="FILE", help="a table to test on")
+    add_test(
+        "--holdout",
+        type=values.share,
+        default=0,
+        metavar="SHARE",
+        help="rows to keep for a test, such as 0.2",
+    )
+    add(
+        "--with",
+        dest="extras",
+        action="extend",
+        default=[],
+        type=values.names,
+        metavar="NAME,...",
+        help=f"further analyses: {', '.join(EXTRAS)}",
+    )
+    add("--tree", type=values.whole(1), metavar="K", help="describe tree K and the rows that it saw")
 
 
 def _add_table_flags(parser: argparse.ArgumentParser) -> None:
@@ -67,9 +133,19 @@ def _add_table_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading the table (all worked out unless given)").add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--encoding", metavar="NAME", help="such as utf-8, cp1250 or shift-jis")
-    add("--separator", type=_separator, metavar="MARK", help=f"{', '.join(SEPARATORS)}, or one character")
-    add("--decimal", type=_decimal, metavar="point|comma", help="the decimal mark")
-    add("--header-row", type=_row, metavar="N", help="the row of the file with the names; 0 for none")
+    add(
+        "--separator",
+        type=values.separator,
+        metavar="MARK",
+        help=f"{', '.join(SEPARATORS)}, or one character",
+    )
+    add("--decimal", type=values.decimal, metavar="point|comma", help="the decimal mark")
+    add(
+        "--header-row",
+        type=values.header_row,
+        metavar="N",
+        help="the row of the file with the names; 0 for none",
+    )
     add(
         "--missing",
         action="append",
@@ -82,49 +158,7 @@ def _add_table_flags(parser: argparse.ArgumentParser) -> None:
         "--read",
         action="append",
         default=[],
-        type=_reading,
+        type=values.reading,
         metavar="COLUMN=HOW",
         help=f"HOW: {', '.join(Reading)}",
     )
-
-
-def _separator(text: str) -> str:
-    mark = (SEPARATORS | {"\\t": "\t"}).get(text.lower(), text)
-    if len(mark) != 1 or not mark.isascii() or mark in '"\n\r\0':
-        raise argparse.ArgumentTypeError(
-            f"“{text}” is neither {', '.join(SEPARATORS)} nor one plain character"
-        )
-    return mark
-
-
-def _decimal(text: str) -> str:
-    mark = {"point": ".", "comma": ","}.get(text.lower(), text)
-    if mark not in (".", ","):
-        raise argparse.ArgumentTypeError(f"“{text}” is neither point nor comma")
-    return mark
-
-
-def _row(text: str) -> int:
-    return 0 if text.lower() in ("0", "none") else _positive(text)
-
-
-def _reading(text: str) -> tuple[str, Reading]:
-    column, _, how = text.rpartition("=")
-    if not column or how.lower() not in list(Reading):
-        raise argparse.ArgumentTypeError(f"“{text}” is not COLUMN=HOW, with HOW one of {', '.join(Reading)}")
-    return column, Reading(how.lower())
-
-
-def _positive(text: str) -> int:
-    if not text.strip().isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number of at least 1")
-    return int(text)
-
-
-def _features_per_node(text: str) -> int | str:
-    if text.lower() in ("sqrt", "log2", "all"):
-        return text.lower()
-    try:
-        return _positive(text)
-    except argparse.ArgumentTypeError as error:
-        raise argparse.ArgumentTypeError(f"{error}, sqrt, log2 or all") from None

@@ -34,6 +34,8 @@ def _as_flags(offer: Offer) -> str:
         Change.READ_COLUMNS: f"--read {column}={offer.value}",
         Change.SET_TASK: f"--task {offer.value}",
         Change.SET_TREES: f"--trees {offer.value}",
+        Change.SET_GROUP: f"--group {column}",
+        Change.BALANCE: "--balance",
     }[offer.change]
 
 

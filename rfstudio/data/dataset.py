@@ -1,15 +1,17 @@
 """The rows and columns that a forest trains on, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from rfstudio import words
+from rfstudio.data.folds import hold_out
 from rfstudio.data.limits import MAX_CLASSES, MAX_LEVELS
 from rfstudio.data.roles import BY_CHOICE, Roles
 from rfstudio.data.schema import Feature, Schema, Task
-from rfstudio.data.table import Kind, Table, as_levels, as_numbers
+from rfstudio.data.table import Kind, Table, as_levels, as_numbers, kind_of
 from rfstudio.errors import InputError
 from rfstudio.kernels.layout import MAX_ROWS, Array
 
@@ -23,6 +25,7 @@ class Dataset:
     target: Array  # float64; a class is its number
     rows: Array  # where each row stands in the table, from 0
     groups: Array | None = None  # each row's group, numbered from 0 without gaps
+    held_out: Array = field(default_factory=lambda: np.empty(0, np.int64))  # table rows kept for a test
 
     def __post_init__(self) -> None:
         name = words.quoted(self.schema.target)
@@ -53,8 +56,8 @@ class Dataset:
         """What trees draw: rows, or groups."""
         return self.n_rows if self.groups is None else int(self.groups.max()) + 1
 
-    def other_rows(self, n_table_rows: int) -> Array:
-        return np.delete(np.arange(n_table_rows), self.rows)
+    def rows_without_target(self, n_table_rows: int) -> Array:
+        return np.delete(np.arange(n_table_rows), np.r_[self.rows, self.held_out])
 
     @cached_property
     def class_sizes(self) -> Array:
@@ -65,9 +68,10 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     """Keep the rows that have a target. Levels come from those rows alone."""
     labels, name = table.frame[roles.target], words.quoted(roles.target)
     is_number = table.columns[roles.target].kind is Kind.NUMBER
-    rows = np.flatnonzero(np.isfinite(as_numbers(labels)) if is_number else labels.notna())
+    rows = np.flatnonzero(has_target(labels))
     if len(rows) < 2:
         raise InputError(f"{name} has a value in {words.count(len(rows), 'row')}; a forest needs at least 2.")
+    rows, held_out = _divide(table, roles, rows)
     frame = table.frame if len(rows) == len(labels) else table.frame.iloc[rows]
 
     classes: tuple[str, ...] = ()
@@ -94,7 +98,38 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
                 f"(the limit is {MAX_LEVELS:,}). Leave it out."
             )
     schema = Schema(tuple(Feature.of(name, frame[name]) for name in roles.features), roles.target, classes)
-    return Dataset(schema, schema.encode(frame), np.array(target, np.float64), rows)
+    groups = None if roles.group is None else number_groups(frame[roles.group])
+    if groups is not None and not groups.any():
+        raise InputError(
+            f"{words.quoted(roles.group)} makes one group of all rows, so none is left to judge by."
+        )
+    return Dataset(schema, schema.encode(frame), np.array(target, np.float64), rows, groups, held_out)
+
+
+def has_target(labels: pd.Series) -> Array:
+    return np.isfinite(as_numbers(labels)) if kind_of(labels) is Kind.NUMBER else labels.notna().to_numpy()
+
+
+def number_groups(labels: pd.Series) -> Array:
+    """A row without a group is a group of its own."""
+    groups = pd.factorize(labels)[0].astype(np.int64)
+    groups[groups < 0] = groups.max() + 1 + np.arange(np.count_nonzero(groups < 0))
+    return groups
+
+
+def _divide(table: Table, roles: Roles, rows: Array) -> tuple[Array, Array]:
+    """The rows to train on, and those to test on."""
+    if not roles.held_out:
+        return rows, rows[:0]
+    strata = pd.factorize(table.frame[roles.target].iloc[rows], sort=True)[0]
+    groups = None if roles.group is None else number_groups(table.frame[roles.group].iloc[rows])
+    is_held = hold_out(strata, groups, roles.held_out)
+    if not 0 < is_held.sum() < len(rows) - 1:
+        units = "rows" if groups is None else "groups"
+        raise InputError(
+            f"There are too few {units} to hold out {roles.held_out:.0%} of them and train on the rest."
+        )
+    return rows[~is_held], rows[is_held]
 
 
 def _why_no_features(roles: Roles) -> str:

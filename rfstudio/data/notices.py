@@ -14,6 +14,8 @@ class Change(Enum):
     READ_FILE = auto()  # the value is the name of an import option and its new value
     SET_TASK = auto()
     SET_TREES = auto()
+    SET_GROUP = auto()
+    BALANCE = auto()
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from rfstudio import words
 from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.data.schema import Task
-from rfstudio.data.screening import Exclusion, exclusion_of
+from rfstudio.data.screening import Exclusion, exclusion_of, group_hint
 from rfstudio.data.table import Column, Kind, Table
 from rfstudio.errors import InputError
 
 BY_CHOICE = "your choice"
+AS_GROUP = "the group"
 
 _TARGET_NAMES = ("target", "outcome", "response", "label", "survived", "diagnosis", "class", "species")
 _QUANTITY_NAME = re.compile(r"quality|score|rating|count|number|price|amount|\bage\b|years|days", re.I)
@@ -27,10 +28,13 @@ class Choices:
     task: Task | None = None
     used: frozenset[str] = frozenset()
     ignored: frozenset[str] = frozenset()
+    group: str | None = None  # rows with the same value here are drawn together
+    held_out: float = 0  # the share of the rows that is kept for a test
 
     def using(self, names: Iterable[str]) -> "Choices":
         names = frozenset(names)
-        return replace(self, used=self.used | names, ignored=self.ignored - names)
+        group = None if self.group in names else self.group
+        return replace(self, used=self.used | names, ignored=self.ignored - names, group=group)
 
     def ignoring(self, names: Iterable[str]) -> "Choices":
         names = frozenset(names)
@@ -39,6 +43,7 @@ class Choices:
     def within(self, table: Table) -> "Choices":
         """Those that still apply to a table that has been read in another way."""
         kept = replace(self, used=self.used & set(table.columns), ignored=self.ignored & set(table.columns))
+        kept = kept if self.group in table.columns else replace(kept, group=None)
         return kept if self.target in table.columns else replace(kept, target=None, task=None)
 
 
@@ -49,6 +54,8 @@ class Roles:
     features: tuple[str, ...]
     left_out: dict[str, str]  # every other column, with the reason
     notices: tuple[Notice, ...]
+    group: str | None = None
+    held_out: float = 0
 
 
 def assign_roles(table: Table, choices: Choices) -> Roles:
@@ -56,11 +63,13 @@ def assign_roles(table: Table, choices: Choices) -> Roles:
     target = _guess_target(table, exclusions, choices) if choices.target is None else choices.target
     task = choices.task or _guess_task(table.columns[target])
     notices = _guess_notices(table.columns[target], task, choices)
-    features, left_out = [], {}
+    features, left_out, group = [], {}, None if choices.group == target else choices.group
     for name, exclusion in exclusions.items():
         if name == target:
             continue
-        if name in choices.ignored:
+        if name == group:
+            left_out[name] = AS_GROUP
+        elif name in choices.ignored:
             left_out[name] = BY_CHOICE
         elif exclusion and name not in choices.used:
             left_out[name] = exclusion.reason
@@ -69,7 +78,9 @@ def assign_roles(table: Table, choices: Choices) -> Roles:
             features.append(name)
             if exclusion and exclusion.caution:
                 notices.append(exclusion.caution)
-    return Roles(target, task, tuple(features), left_out, tuple(notices))
+        if group is None and name not in choices.ignored and (hint := group_hint(table, table.columns[name])):
+            notices.append(hint)
+    return Roles(target, task, tuple(features), left_out, tuple(notices), group, choices.held_out)
 
 
 def find_column(table: Table, typed: str) -> str:
@@ -86,7 +97,7 @@ def find_column(table: Table, typed: str) -> str:
 
 def _guess_target(table: Table, exclusions: dict[str, Exclusion | None], choices: Choices) -> str:
     """The last plausible column, unless another has a name that people give to a target."""
-    free = [name for name in table.columns if name not in choices.used | choices.ignored]
+    free = [name for name in table.columns if name not in choices.used | choices.ignored | {choices.group}]
     plausible = [
         name
         for name in free

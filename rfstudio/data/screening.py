@@ -15,6 +15,11 @@ _IDENTIFIER_NAME = re.compile(
     r"|^(?:#|index|idx|key|row|row.?names?|obs|no\.?|nr\.?|number|code|unnamed: 0)$"
     r"|(?:case|row|subject|patient|sample|record|invoice|order|account|code)[ _.]?(?:no\.?|nr\.?|number|code)$"
 )
+_GROUP_NAME = re.compile(
+    r"(?:subject|subj|patient|participant|person|individual|animal|speaker|site|plot|hospital|school|family|household)"
+    r"[ _.]?(?:id|no\.?|nr\.?|number|code|name)?|id",
+    re.I,
+)
 _TIME_NAME = re.compile(r"date|datum|time|year|month|week|day|hour|\bage\b", re.I)
 _CALENDAR_YEARS = range(1500, 2200)
 _MIN_ROWS_TO_JUDGE = 10
@@ -50,6 +55,19 @@ def exclusion_of(table: Table, column: Column) -> Exclusion | None:
     if _is_identifier(table, column):
         return _exclude(column, "identifier")
     return _exclude(column, "free text") if column.kind is Kind.TEXT else None
+
+
+def group_hint(table: Table, column: Column) -> Notice | None:
+    n_present = len(table.frame) - column.n_missing
+    is_label = column.kind in (Kind.CATEGORY, Kind.TEXT) or column.is_whole
+    if not (is_label and _GROUP_NAME.fullmatch(column.name) and 5 <= column.n_distinct <= n_present / 1.5):
+        return None
+    text = (
+        f"{words.quoted(column.name)} has about {n_present / column.n_distinct:,.0f} rows for each value. If they "
+        "belong together, the error is too good for new ones unless they are grouped."
+    )
+    offer = Offer("Group by it", Change.SET_GROUP, columns=(column.name,))
+    return Notice("groups", text, column.name, (offer,), is_warning=True)
 
 
 def _exclude(column: Column, reason: str) -> Exclusion:

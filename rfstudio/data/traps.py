@@ -49,22 +49,27 @@ def find_leaks(dataset: Dataset) -> Iterator[Notice]:
 
 
 def find_duplicates(dataset: Dataset) -> Iterator[Notice]:
-    fingerprints = _fingerprints(dataset)
-    ordered = np.sort(fingerprints)
+    prints = fingerprints(dataset)
+    ordered = np.sort(prints)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeated):
         return
-    first = int(np.isin(fingerprints, repeated).argmax())
-    first, again = dataset.rows[fingerprints == fingerprints[first]][:2] + 1
+    first = int(np.isin(prints, repeated).argmax())
+    first, again = dataset.rows[prints == prints[first]][:2] + 1
     share, count = len(repeated) / dataset.n_rows, len(repeated)
     text = f"Row {again:,} equals row {first:,} in every column used."
     if count > 1:
         text = f"{count:,} rows ({words.percent(share)}) equal an earlier one in every column used"
         text += f" (row {again:,} = row {first:,})."
-    is_many = count > 2 and share >= _MANY_DUPLICATES
+    is_many = count > 2 and share >= _MANY_DUPLICATES and _cross_groups(prints, dataset.groups)
     if is_many:
         text += " If they are copies, the error looks better than it is."
     yield Notice("duplicates", text, is_warning=is_many)
+
+
+def _cross_groups(prints: Array, groups: Array | None) -> bool:
+    """Copies within a group are drawn together, and do no harm."""
+    return groups is None or len(np.unique(prints + groups.astype(np.uint64))) > len(np.unique(prints))
 
 
 def _mistakes_remaining(values: Array, is_category: Array, target: Array, n_classes: int) -> Array:
@@ -104,7 +109,7 @@ def _what_gaps_tell(is_present: Array, target: Array, dataset: Dataset) -> str |
     return f"is filled in {'only' if present[usual] == present.sum() else 'almost only'} {when}"
 
 
-def _fingerprints(dataset: Dataset) -> Array:
+def fingerprints(dataset: Dataset) -> Array:
     """64 bits for each row, from its features and its target."""
     weights = np.random.default_rng(0).integers(
         2**63, size=dataset.n_features + 1, dtype=np.uint64

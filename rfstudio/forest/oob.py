@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -102,6 +103,6 @@ def baseline_error(dataset: Dataset) -> float:
     return float(np.std(dataset.target - dataset.target[0]))
 
 
-def ratio(top: Array, bottom: Array) -> Array:
+def ratio(top: Any, bottom: Any) -> Array:
     """NaN where there is nothing to divide by."""
     return top / np.where(bottom > 0, bottom, np.nan)

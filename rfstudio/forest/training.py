@@ -54,11 +54,6 @@ class Trainer:
         train = self._train_until_converged if settings.auto_trees else self._train
         return train(settings, progress, patience)
 
-    def resume(self, fit: Fit) -> None:
-        """Go on from the trees of an earlier forest on this dataset."""
-        if fit.settings.of_trees != self._grown_by:
-            self._grown_by, self._groves = fit.settings.of_trees, list(fit.groves)
-
     def _train_until_converged(self, settings: Settings, progress: Progress, patience: float) -> Fit:
         fit, was_steady = (
             self._train(replace(settings, n_trees=AUTOMATIC_SIZES[0]), progress, patience),
@@ -102,17 +97,12 @@ class Trainer:
             if self._columns is None:
                 progress.begin("Preparing the columns")
                 self._columns = rank_columns(self.dataset, workers, progress)
-            grower = Grower(self.dataset, self._columns, settings)
-
-            def grow(numbers: range) -> Grove:
-                grove = grower.grow(numbers, progress)
-                ballots_of(grove, self.dataset, settings.voting, grove.folds is not None)  # while in parallel
-                return grove
-
             progress.begin(f"Growing {words.count(n_trees, 'tree')}")
             started = time.perf_counter()
-            batches = self._batches(settings, range(first, n_trees), workers.n_threads)
-            for n_done, grove in enumerate(workers.map(grow, batches), start=1):
+            groves = grow_groves(
+                self.dataset, self._columns, settings, range(first, n_trees), workers, progress
+            )
+            for n_done, grove in enumerate(groves, start=1):
                 self._groves.append(grove)
                 done = (grove.end - first) / (n_trees - first)
                 progress.report(done, f"Growing {grove.end:,} of {n_trees:,} trees")
@@ -124,9 +114,25 @@ class Trainer:
                         raise WouldTakeLong(seconds_left)
                     patience = math.inf
 
-    def _batches(self, settings: Settings, numbers: range, n_threads: int) -> Iterator[range]:
-        cells = self.dataset.n_rows * settings.rules(self.dataset).features_per_node * (settings.n_folds or 1)
-        size = max(
-            1, min(_CELLS_PER_GROVE // cells, _MAX_TREES_PER_GROVE, math.ceil(len(numbers) / n_threads))
-        )
-        return (numbers[start : start + size] for start in range(0, len(numbers), size))
+
+def grow_groves(
+    dataset: Dataset,
+    columns: Columns,
+    settings: Settings,
+    numbers: range,
+    workers: Workers,
+    progress: Progress,
+) -> Iterator[Grove]:
+    """In tree order. `settings` must be resolved."""
+    grower = Grower(dataset, columns, settings)
+
+    def grow(batch: range) -> Grove:
+        grove = grower.grow(batch, progress)
+        ballots_of(grove, dataset, settings.voting, grove.folds is not None)  # while in parallel
+        return grove
+
+    cells = dataset.n_rows * settings.rules(dataset).features_per_node * (settings.n_folds or 1)
+    size = max(
+        1, min(_CELLS_PER_GROVE // cells, _MAX_TREES_PER_GROVE, math.ceil(len(numbers) / workers.n_threads))
+    )
+    return workers.map(grow, (numbers[start : start + size] for start in range(0, len(numbers), size)))

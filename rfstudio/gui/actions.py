@@ -1,16 +1,22 @@
 """The menus, and the actions that buttons share with them."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu
 
 from rfstudio.examples import EXAMPLES
 from rfstudio.gui.preferences import Preferences
 from rfstudio.gui.widgets.basics import without_mnemonic
 from rfstudio.render import theme
+
+_FILE_FILTER = (
+    "Tables (*.csv *.tsv *.txt *.dat *.data *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.sav *.zsav *.dta "
+    "*.sas7bdat *.xpt *.parquet);;All files (*)"
+)
 
 
 class Actions(QObject):
@@ -18,7 +24,7 @@ class Actions(QObject):
 
     def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
         super().__init__(window)
-        self._preferences = preferences
+        self._window, self._preferences = window, preferences
         bar = window.menuBar()
 
         self.file_menu = bar.addMenu("&File")
@@ -54,6 +60,17 @@ class Actions(QObject):
         self.about.triggered.connect(partial(_show_about, window))
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_appearance)
         self._apply_appearance()
+
+    def ask_for_table(self, title: str, then: Callable[[Path], None]) -> None:
+        recent = self._preferences.recent_files
+        folder = recent[0].parent if recent else Path.home()
+        dialog = QFileDialog(self._window, title, str(folder), _FILE_FILTER)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+        dialog.fileSelected.connect(lambda name: then(Path(name)))
+        dialog.open()
+        dialog.resize(self._window.size() * 0.72)  # for Qt's own dialog, where the desktop lends none
 
     def _offer_file(self, menu: QMenu, text: str, path: Path) -> None:
         menu.addAction(without_mnemonic(text)).triggered.connect(lambda: self.file_chosen.emit(path))

@@ -37,7 +37,7 @@ class Lane(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, f"rfstudio-{name}", _give_way_to_the_window)
         self._job: _Job | None = None
-        self._is_closed = False
+        self._is_closed = self._was_interrupted = False
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -48,7 +48,7 @@ class Lane(QObject):
         """`work` yields its results one by one."""
         if not self._is_closed:
             self.stop()
-            self._job = _Job(on_result)
+            self._job, self._was_interrupted = _Job(on_result), False
             self._thread.submit(self._run, self._job, work)
             self.busy_changed.emit()
 
@@ -56,12 +56,18 @@ class Lane(QObject):
         """Ask the job to end early. What it has so far is still delivered."""
         if self._job:
             self._job.progress.cancel()
+            self._was_interrupted = True
 
     def abandon(self) -> None:
         self.stop()
         if self._job:
             self._job = None
             self.busy_changed.emit()
+
+    @property
+    def was_interrupted(self) -> bool:
+        """Whether the latest job was stopped, or failed."""
+        return self._was_interrupted
 
     def close(self) -> None:
         self._is_closed = True
@@ -85,7 +91,7 @@ class Lane(QObject):
             action()
 
     def _finish(self, failure: Exception | None) -> None:
-        self._job = None
+        self._job, self._was_interrupted = None, self._was_interrupted or failure is not None
         self.busy_changed.emit()
         if failure:
             self.failed.emit(failure)

@@ -1,16 +1,19 @@
 """What the pages of results share: when to redraw, and how to feed a card."""
 
 from collections.abc import Callable, Hashable
+from typing import Any
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from rfstudio.analyses.accuracy import Accuracy, measure_accuracy
 from rfstudio.forest.fit import Fit
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.card import Card
 from rfstudio.present.blocks import Block
 from rfstudio.present.curve import curve_chart
-from rfstudio.study.catalogue import Analysis, Result
+from rfstudio.study.catalogue import TEST, Analysis, Result
+from rfstudio.study.experiments import Experiment
 from rfstudio.study.study import Study
 
 
@@ -27,6 +30,13 @@ class Page(QWidget):
     def refresh(self, study: Study) -> None:
         raise NotImplementedError
 
+    def title_for(self, study: Study) -> str:
+        return self.title
+
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        """What it shows beyond the Overview. That is computed only while the page is on screen."""
+        return ()
+
     def reset(self) -> None:
         """Another table has been opened."""
         for card in self.findChildren(Card):
@@ -34,6 +44,8 @@ class Page(QWidget):
 
     def refresh_if_visible(self) -> None:
         if self.isVisible() and self.state.study:
+            if not self.findChild(Page):  # a page of pages leaves that to the one that it shows
+                self.state.want(*self.needs(self.state.study))
             self.refresh(self.state.study)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -41,17 +53,25 @@ class Page(QWidget):
 
     def feed_curve(self, card: Card, study: Study, by_class: bool = False) -> None:
         if curve := self.state.growing or (study.fit and study.fit.curve):
-            card.present(
-                curve, (by_class, study.settings.n_trees), lambda: curve_chart(study, curve, by_class)
-            )
+            options = (by_class, study.settings.n_trees, id(study.result(TEST)))
+            card.present(curve, options, lambda: curve_chart(study, curve, by_class))
         else:
-            self._outdate(card)
+            self.outdate(card)
 
-    def feed_fit(self, card: Card, study: Study, describe: Callable[[Fit], Block]) -> None:
-        if (fit := study.fit) and not self.state.growing:
-            card.present(fit, None, lambda: describe(fit))
+    def feed_accuracy(
+        self,
+        card: Card,
+        study: Study,
+        describe: Callable[[Accuracy], Block],
+        on_test: bool = False,
+        options: Hashable = None,
+    ) -> None:
+        if on_test:
+            self.feed_result(card, study, TEST, lambda _, accuracy: describe(accuracy), options)
+        elif (fit := study.fit) and not self.state.growing:
+            card.present(fit, options, lambda: describe(measure_accuracy(fit)))
         else:
-            self._outdate(card)
+            self.outdate(card)
 
     def feed_result(
         self,
@@ -64,9 +84,28 @@ class Page(QWidget):
         if (fit := study.fit) and (result := study.result(analysis)):
             card.present(result, options, lambda: describe(fit, result))
         else:
-            self._outdate(card)
+            self.outdate(card)
 
-    def _outdate(self, card: Card) -> None:
+    def feed_finding(
+        self,
+        card: Card,
+        study: Study,
+        experiment: Experiment[Result],
+        describe: Callable[[Study, Result], Block],
+        invitation: str,
+    ) -> None:
+        experimenter = self.state.experimenter
+        if result := experimenter.so_far(study, experiment) or study.finding(experiment):
+            card.present(result, study.known_settings, lambda: describe(study, result))
+        elif experimenter.running == experiment:
+            card.outdate("Working…")
+        elif experiment in study.trials and card.block:
+            card.outdate(f"Out of date. {invitation}")
+        else:
+            card.clear()
+            card.outdate(invitation if study.dataset else "Nothing to show.")
+
+    def outdate(self, card: Card) -> None:
         if self.state.is_working:
             card.outdate("Working…" if card.block is None else "Updating…", is_passing=True)
         elif self.state.seconds_needed:

@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from rfstudio.data.matching import open_second_table
 from rfstudio.data.notices import Change, Offer
 from rfstudio.data.options import ImportOptions, Pasted, Reading
 from rfstudio.data.reading import open_table, reopen_table
@@ -17,10 +18,13 @@ from rfstudio.data.table import Table
 from rfstudio.forest.oob import OobCurve
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import WouldTakeLong
+from rfstudio.gui.experimenter import Experimenter
 from rfstudio.gui.jobs import Lane
 from rfstudio.gui.selection import Selection
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import OVERVIEW, Analysis
+from rfstudio.study.catalogue import OVERVIEW, VERDICT, Analysis
+from rfstudio.study.experiments import Experiment, Trial
+from rfstudio.study.history import Run
 from rfstudio.study.pipeline import Pipeline, planned
 from rfstudio.study.study import Study
 
@@ -41,17 +45,24 @@ class AppState(QObject):
         self.seconds_needed: float | None = None  # set while a long training waits to be confirmed
         self.reading, self.training = Lane("reading", self), Lane("training", self)
         self.sorting = Lane("sorting", self)
-        self.selection = Selection(self)
+        self.selection, self.experimenter = Selection(self), Experimenter(wait_for_kernels, self)
+        self.experimenter.changed.connect(self.changed)
+        self.experimenter.finished.connect(self._accept_trial)
+        self.experimenter.lane.failed.connect(self.failed)
         self.sorting.failed.connect(self.failed)
         self._wait_for_kernels = wait_for_kernels
         self._options_asked: ImportOptions | None = None
         self._pipeline = Pipeline()
-        self._wanted: tuple[Analysis[Any], ...] = OVERVIEW
+        self._wanted: tuple[Analysis[Any], ...] = (*VERDICT, *OVERVIEW)
         self.reading.failed.connect(self.failed)
         self.training.failed.connect(self._training_failed)
         self.training.busy_changed.connect(self._follow_training)
         self._frames = QTimer(self, interval=_MILLISECONDS_BETWEEN_FRAMES)
         self._frames.timeout.connect(self._show_growth)
+
+    @property
+    def lanes(self) -> tuple[Lane, ...]:
+        return self.reading, self.training, self.experimenter.lane, self.sorting
 
     @property
     def is_working(self) -> bool:
@@ -109,17 +120,46 @@ class AppState(QObject):
         if self.study and self.study.choices.ignored & set(names):
             self._choose(replace(self._choices(), ignored=self.study.choices.ignored - set(names)))
 
+    def set_group(self, name: str | None) -> None:
+        self._choose(replace(self._choices(), group=name))
+
+    def hold_out(self, share: float) -> None:
+        """With 0, there is no test at all."""
+        if self.study:
+            study = self.study.with_test_file(None) if self.study.test_file else self.study
+            self._advance(
+                study.with_choices(replace(self._choices(), held_out=share))
+                if share != study.choices.held_out
+                else study
+            )
+
+    def test_on(self, path: Path) -> None:
+        self._read_beside(path, lambda study, file: study.with_test_file(file))
+
     def change_settings(self, **changes: Any) -> None:
-        if self.study and (settings := replace(self.study.settings, **changes)) != self.study.settings:
+        if self.study:
+            self.set_settings(replace(self.study.settings, **changes))
+
+    def set_settings(self, settings: Settings) -> None:
+        if self.study and self.study.dataset:
+            settings = settings.within(self.study.dataset)
+        if self.study and settings != self.study.settings:
             self._advance(self.study.with_settings(settings))
 
+    def return_to(self, run: Run) -> None:
+        if self.study and run is not self.study.present_run:
+            self._advance(self.study.returned_to(run))
+
+    def try_out(self, experiment: Experiment[Any]) -> None:
+        if self.study and self.study.dataset:
+            self.experimenter.start(self.study, experiment)
+
     def want(self, *extras: Analysis[Any]) -> None:
-        """Compute these beside the Overview, now and for every later forest."""
-        self._wanted = (*OVERVIEW, *extras)
-        if self.study and self.study.is_grown:
-            self._advance(self.study)
-        elif self.study and self.is_working:
-            self._advance(self.study, math.inf)
+        """Compute these beside the Overview, now and for every later forest, in place of earlier extras."""
+        if (wanted := tuple(dict.fromkeys((*VERDICT, *extras, *OVERVIEW)))) != self._wanted:
+            self._wanted = wanted
+            if self.study and self.study.is_grown and self.can_train:
+                self._advance(self.study)
 
     def accept(self, offer: Offer) -> None:
         commands: dict[Change, Callable[[], None]] = {
@@ -128,7 +168,9 @@ class AppState(QObject):
             Change.READ_COLUMNS: lambda: self.read_columns(offer.columns, offer.value),
             Change.READ_FILE: lambda: self.reread(replace(self._options(), **dict([offer.value]))),
             Change.SET_TASK: lambda: self.set_task(offer.value),
-            Change.SET_TREES: lambda: self.change_settings(n_trees=offer.value),
+            Change.SET_TREES: lambda: self.change_settings(n_trees=offer.value, auto_trees=False),
+            Change.SET_GROUP: lambda: self.set_group(offer.columns[0]),
+            Change.BALANCE: lambda: self.change_settings(balance=True),
         }
         commands[offer.change]()
 
@@ -139,18 +181,34 @@ class AppState(QObject):
     def stop(self) -> None:
         self.reading.abandon()
         self.training.stop()
+        self.experimenter.lane.stop()
+        self.sorting.abandon()
 
     def close(self) -> None:
         self.stop()
-        self.training.close()
-        self.reading.close()
-        self.sorting.close()
+        for lane in self.lanes:
+            lane.close()
+
+    def _read_beside(self, path: Path, add: Callable[[Study, Table], Study]) -> None:
+        """A second table, which `add` gives its place in the Study."""
+        assert self.study
+        table = self.study.table
+
+        def read(progress: Progress) -> Iterator[Table]:
+            yield open_second_table(path, table, progress)
+
+        def accept(file: Table) -> None:
+            assert self.study
+            self._advance(add(self.study, file))
+
+        self.reading.start(read, accept)
 
     def _begin(self, study: Study) -> None:
         seed = self.study.settings.seed if self.study else Settings().seed
         self.training.abandon()
+        self.experimenter.lane.abandon()
         self.selection.clear()
-        self.study, self._wanted = study.with_settings(Settings(seed=seed)), OVERVIEW
+        self.study, self._wanted = study.with_settings(Settings(seed=seed)), (*VERDICT, *OVERVIEW)
         self.growing, self.target_is_guessed, self._options_asked = None, True, None
         self.opened.emit()
         self._advance(self.study)
@@ -164,7 +222,8 @@ class AppState(QObject):
                 target is not None and table.columns[target].kind != self.study.table.columns[target].kind
             )
             choices = replace(self._choices(), task=None) if is_retyped else self._choices()
-            self._advance(Study(table, choices, self.study.settings))
+            self.experimenter.lane.abandon()
+            self._advance(Study(table, choices, self.study.settings, self.study.test_file))
         else:
             self._begin(Study(table, self.study.choices.within(table)))
 
@@ -175,32 +234,35 @@ class AppState(QObject):
         return pending or self.study.table.origin.options
 
     def _choices(self) -> Choices:
-        """The user's choices with the target pinned, so that ticking a feature cannot change the guess."""
         assert self.study
-        choices, plan = self.study.choices, self.study.plan
-        return replace(choices, target=plan.roles.target) if plan else choices
+        return self.study.pinned_choices
 
     def _choose(self, choices: Choices) -> None:
         if self.study and choices != self.study.choices:
             self._advance(self.study.with_choices(choices))
 
     def _advance(self, study: Study, patience: float | None = None) -> None:
-        wanted, seconds = self._wanted, PATIENCE_SECONDS if patience is None else patience
+        seconds = PATIENCE_SECONDS if patience is None else patience
 
         def work(progress: Progress) -> Iterator[Study]:
             ready = study
-            if not ready.plan:
+            if not ready.plan or (ready.test_file and not ready.test):
                 progress.begin("Checking the columns")
                 yield (ready := planned(ready))
             self._wait_for_kernels(progress)
-            yield from self._pipeline.complete(ready, wanted, progress, seconds)
+            yield from self._pipeline.complete(ready, lambda: self._wanted, progress, seconds)
 
         self.study, self.growing, self.seconds_needed = study, None, None
         self.training.start(work, self._accept_study)
 
     def _accept_study(self, study: Study) -> None:
-        self.study, self.growing = study, None
+        assert self.study
+        self.study, self.growing = replace(study, trials=self.study.trials), None  # which have their own lane
         self.changed.emit()
+
+    def _accept_trial(self, experiment: Experiment[Any], trial: Trial[Any]) -> None:
+        assert self.study
+        self.study = self.study.with_trial(experiment, trial)
 
     def _follow_training(self) -> None:
         if self.is_working:
@@ -208,6 +270,8 @@ class AppState(QObject):
         else:
             self._frames.stop()
             self.growing = None
+            if self.study and self.study.is_grown and self.can_train and not self.training.was_interrupted:
+                self._advance(self.study)  # more was wanted just as the job ended
         self.changed.emit()
 
     def _show_growth(self) -> None:

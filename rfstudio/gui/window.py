@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from rfstudio.data.options import ImportOptions, Pasted
 from rfstudio.errors import OUT_OF_MEMORY, InputError, OptionsMayHelp
@@ -27,11 +27,6 @@ if TYPE_CHECKING:
     from rfstudio.gui.state import AppState
     from rfstudio.gui.workspace import Workspace
 
-_FILE_FILTER = (
-    "Tables (*.csv *.tsv *.txt *.dat *.data *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.sav *.zsav *.dta "
-    "*.sas7bdat *.xpt *.parquet);;All files (*)"
-)
-
 
 class MainWindow(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
@@ -43,8 +38,12 @@ class MainWindow(QMainWindow):
         self._last_source: Path | Pasted | None = None  # the one being opened, or that failed to open
 
         self.commands = Actions(self, preferences)
-        self.commands.open.triggered.connect(lambda: self._ask_for_file(self.open_file))
-        self.commands.open_with_options.triggered.connect(lambda: self._ask_for_file(self._ask_for_options))
+        self.commands.open.triggered.connect(
+            lambda: self.commands.ask_for_table("Open a table", self.open_file)
+        )
+        self.commands.open_with_options.triggered.connect(
+            lambda: self.commands.ask_for_table("Open a table", self._ask_for_options)
+        )
         self.commands.import_options.triggered.connect(lambda: self._ask_for_options())
         self.commands.paste.triggered.connect(self._paste)
         self.commands.file_chosen.connect(self.open_file)
@@ -73,17 +72,6 @@ class MainWindow(QMainWindow):
         self.banner.hide()
         self._last_source = source
         self._when_loaded(lambda state: state.open(source, options))
-
-    def _ask_for_file(self, then: Callable[[Path], None]) -> None:
-        recent = self._preferences.recent_files
-        folder = recent[0].parent if recent else Path.home()
-        dialog = QFileDialog(self, "Open a table", str(folder), _FILE_FILTER)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
-        dialog.fileSelected.connect(lambda name: then(Path(name)))
-        dialog.open()
-        dialog.resize(self.size() * 0.72)  # for Qt's own dialog, where the desktop lends none
 
     def _paste(self) -> None:
         copied = QApplication.clipboard().mimeData()
@@ -152,9 +140,8 @@ class MainWindow(QMainWindow):
         self._screens.addWidget(self.workspace)
         state.opened.connect(self._show_workspace)
         state.failed.connect(self._report)
-        self.status.watch(state.reading)
-        self.status.watch(state.training)
-        self.status.watch(state.sorting)
+        for lane in state.lanes:
+            self.status.watch(lane)
         if self._waiting:
             self._waiting(state)
 

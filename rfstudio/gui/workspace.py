@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from rfstudio.gui.actions import Actions
 from rfstudio.gui.pages.data import DataPage
-from rfstudio.gui.pages.error import ErrorPage
+from rfstudio.gui.pages.error.page import ErrorPage
 from rfstudio.gui.pages.importance import ImportancePage
 from rfstudio.gui.pages.map import MapPage
 from rfstudio.gui.pages.overview import OverviewPage
 from rfstudio.gui.pages.trees import TreesPage
+from rfstudio.gui.pages.tune.page import TunePage
 from rfstudio.gui.panels.controls import Controls
 from rfstudio.gui.panels.verdict import VerdictPanel
 from rfstudio.gui.state import AppState
@@ -26,14 +27,19 @@ class Workspace(QWidget):
         header = self._build_header()
         self.controls, self.verdict = Controls(state, commands.train), VerdictPanel(state)
         self.overview, self.data = OverviewPage(state), DataPage(state)
-        self.error, self.importance, self.map = ErrorPage(state), ImportancePage(state), MapPage(state)
+        self.error, self.importance, self.map = (
+            ErrorPage(state, commands),
+            ImportancePage(state),
+            MapPage(state),
+        )
         self.trees = TreesPage(state)
+        self.tune = TunePage(state)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Pages")
         self.tabs.tabBar().setAccessibleName("Pages")
         commands.view_menu.addSeparator()
         for number, page in enumerate(
-            (self.overview, self.data, self.error, self.importance, self.map, self.trees), start=1
+            (self.overview, self.data, self.error, self.importance, self.map, self.tune, self.trees), start=1
         ):
             self.tabs.addTab(page, page.title)
             action = commands.view_menu.addAction(page.title)
@@ -47,7 +53,8 @@ class Workspace(QWidget):
         commands.stop.triggered.connect(state.stop)
         state.opened.connect(lambda: self.tabs.setCurrentWidget(self.overview))
         state.changed.connect(self._refresh)
-        state.reading.busy_changed.connect(self._refresh)
+        for lane in state.lanes:
+            lane.busy_changed.connect(self._refresh)
 
     def _build_header(self) -> QFrame:
         examples = button("Examples", role="menu")
@@ -69,7 +76,7 @@ class Workspace(QWidget):
     def _refresh(self) -> None:
         state = self._state
         self._commands.train.setEnabled(state.can_train)
-        self._commands.stop.setEnabled(state.is_working or state.reading.progress is not None)
+        self._commands.stop.setEnabled(any(lane.progress for lane in state.lanes))
         if state.study and (state.study.plan or state.study.table.name != self.table_name.text()):
             self.table_name.setText(state.study.table.name)
             self.account.setText(account(state.study))

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from rfstudio import words
-from rfstudio.analyses.accuracy import Accuracy, measure_accuracy
-from rfstudio.forest.fit import Fit
-from rfstudio.forest.oob import ratio
-from rfstudio.present.blocks import MatrixChart, ScatterChart, TableBlock
+from rfstudio.analyses.accuracy import Accuracy, Unseen
+from rfstudio.present.blocks import Mark, MatrixChart, PlotChart, ScatterChart, TableBlock
 from rfstudio.present.cases import describe_row
+from rfstudio.present.units import NONE_JUDGED, histogram
 
-_CONFUSION = """Each cell counts the rows of one actual class that the out-of-bag vote gave to one predicted \
-class. The diagonal is right; the rest are mistakes. Shade follows the share of the actual class, \
+_CONFUSION = """Each cell counts the rows of one actual class that the trees which never saw them gave to \
+one predicted class. The diagonal is right; the rest are mistakes. Shade follows the share of the actual class, \
 on a finer scale for mistakes.
 
 Accuracy = sum of the diagonal / sum of all cells.
@@ -27,66 +26,120 @@ R² = 1 − mean squared error / variance of the actual values."""
 
 _CLASSES = """Judged: the rows of the class that at least one tree did not see. Only these count.
 
-Error = wrong / judged."""
+Recall = right / rows that are of the class.
+Precision = right / rows that were called the class.
 
-_QUANTITY = """All figures are out of bag. A miss is predicted − actual.
+Balanced accuracy is the mean recall, so a rare class counts as much as a common one.
+Cohen's kappa = (accuracy − chance) / (1 − chance): 0 for guessing, 1 for no mistake."""
+
+_MISSES = """A residual is actual − predicted, by the trees that did not see the row. They should scatter evenly \
+around zero. A funnel means that some values are harder to predict than others; a slope or a bend means that \
+the forest is systematically off there."""
+
+_QUANTITY = """All figures are from trees that did not see the row. A miss is predicted − actual.
 
 RMSE = √(mean of miss²).
 R² = 1 − RMSE² / variance of the actual values."""
 
 
-def mistakes_chart(fit: Fit) -> MatrixChart | ScatterChart:
-    accuracy, dataset = measure_accuracy(fit), fit.dataset
+def mistakes_chart(accuracy: Accuracy) -> MatrixChart | ScatterChart:
+    dataset, votes = accuracy.dataset, accuracy.votes
     if dataset.n_classes:
         return MatrixChart(
-            title="Confusion matrix",
+            title=titled("Confusion matrix", accuracy),
             sentence=_confusion_sentence(accuracy, dataset.schema.classes),
             definition=_CONFUSION,
-            x_label="Predicted out of bag",
+            x_label=f"Predicted {accuracy.unseen.value}",
             y_label="Actual",
             names=dataset.schema.classes,
             counts=accuracy.confusion,
         )
-    misses = np.abs(fit.oob.predicted - dataset.target)[fit.oob.covered]
+    misses = np.abs(votes.predicted - dataset.target)[votes.covered]
     return ScatterChart(
-        title="Predicted against actual",
+        title=titled("Predicted against actual", accuracy),
         sentence=(
             f"Half of the rows are predicted within {words.number(np.median(misses))}, "
             f"and nine in ten within {words.number(np.quantile(misses, 0.9))}."
             if len(misses)
-            else "No row has been out of bag yet."
+            else NONE_JUDGED
         ),
         definition=_PREDICTED,
         x_label=f"Actual {words.shorten(dataset.schema.target, 40)}",
         y_label="Predicted",
         x=dataset.target,
-        y=fit.oob.predicted,
+        y=votes.predicted,
         colouring=None,
-        describe_point=partial(describe_row, fit.dataset, fit.oob),
+        describe_point=partial(describe_row, accuracy),
         is_map=False,
     )
 
 
-def error_table(fit: Fit) -> TableBlock:
-    accuracy, dataset = measure_accuracy(fit), fit.dataset
+def residual_chart(accuracy: Accuracy) -> ScatterChart:
+    predicted = accuracy.votes.predicted
+    residuals, sentence = accuracy.dataset.target - predicted, NONE_JUDGED
+    if accuracy.n_covered:
+        ordered = np.abs(residuals[np.argsort(predicted)[: accuracy.n_covered]])
+        third = max(1, len(ordered) // 3)
+        low, high = (words.number(np.median(part), 2) for part in (ordered[:third], ordered[-third:]))
+        sentence = f"A typical miss is {low} among the lowest third of predictions, {high} among the highest."
+    return ScatterChart(
+        title=titled("Residuals", accuracy),
+        sentence=sentence,
+        definition=_MISSES,
+        x_label=f"Predicted {words.shorten(accuracy.dataset.schema.target, 40)}",
+        y_label="Actual − predicted",
+        x=predicted,
+        y=residuals,
+        colouring=None,
+        describe_point=partial(describe_row, accuracy),
+        is_map=False,
+        shows_misses=True,
+    )
+
+
+def residual_histogram(accuracy: Accuracy) -> PlotChart:
+    residuals, sentence = (
+        (accuracy.dataset.target - accuracy.votes.predicted)[accuracy.votes.covered],
+        NONE_JUDGED,
+    )
+    if len(residuals):
+        low, high = map(words.number, np.quantile(residuals, (0.05, 0.95)))
+        sentence = f"Nine in ten lie between {low} and {high}."
+    bars, zero = histogram("", residuals, "row", 50), Mark("No miss", 0, is_vertical=True)
+    title = titled("Spread of the residuals", accuracy)
+    return PlotChart(title, sentence, _MISSES, "Actual − predicted", "Rows", [bars], [zero])
+
+
+def error_table(accuracy: Accuracy) -> TableBlock:
+    dataset = accuracy.dataset
     if not dataset.n_classes:
-        return _regression_table(fit, accuracy)
-    judged = accuracy.confusion.sum(axis=1)
-    wrong = judged - accuracy.confusion.diagonal()
-    error = ratio(wrong, judged)
-    sentence = "No class has a mistake." if accuracy.n_covered else "No row has been out of bag yet."
-    if wrong.any():
-        worst = int(np.nanargmax(error))
-        sentence = (
-            f"Hardest: {words.quoted(dataset.schema.classes[worst])}, {words.percent(error[worst])} wrong."
-        )
-    columns = {"Class": dataset.schema.classes, "Rows": dataset.class_sizes, "Judged": judged, "Wrong": wrong}
-    frame = pd.DataFrame(columns | {"Error": error})
-    return TableBlock("Error by class", sentence, _CLASSES, frame, {"Error": words.percent})
+        return _regression_table(accuracy)
+    judged, sentence = accuracy.confusion.sum(axis=1), NONE_JUDGED
+    if accuracy.n_covered:
+        kappa = "" if np.isnan(accuracy.kappa) else f", kappa {accuracy.kappa:z.2f}"
+        sentence = f"Balanced accuracy {words.percent(accuracy.balanced_accuracy)}{kappa}."
+        if accuracy.recall[worst := int(np.nanargmin(accuracy.recall))] < 1:
+            sentence += f" Hardest: {words.quoted(dataset.schema.classes[worst])}."
+    columns = {"Class": dataset.schema.classes, "Rows": dataset.class_sizes, "Judged": judged}
+    columns |= {
+        "Wrong": judged - accuracy.confusion.diagonal(),
+        "Recall": accuracy.recall,
+        "Precision": accuracy.precision,
+    }
+    formats = dict.fromkeys(("Recall", "Precision"), words.percent)
+    return TableBlock(titled("Each class", accuracy), sentence, _CLASSES, pd.DataFrame(columns), formats)
 
 
-def _regression_table(fit: Fit, accuracy: Accuracy) -> TableBlock:
-    misses = pd.Series(fit.oob.predicted - fit.dataset.target)
+def classes_frame(accuracy: Accuracy) -> pd.DataFrame:
+    return error_table(accuracy).frame.rename(columns=str.lower)
+
+
+def titled(title: str, accuracy: Accuracy) -> str:
+    return f"{title}, on the test rows" if accuracy.unseen is Unseen.TEST else title
+
+
+def _regression_table(accuracy: Accuracy) -> TableBlock:
+    misses = pd.Series(accuracy.votes.predicted - accuracy.dataset.target)
     figures = {
         "RMSE": accuracy.error,
         "RMSE of guessing the mean": accuracy.baseline,
@@ -95,8 +148,10 @@ def _regression_table(fit: Fit, accuracy: Accuracy) -> TableBlock:
         "Mean miss (bias)": misses.mean(),
     }
     frame = pd.DataFrame({"Measure": list(figures), "Value": list(figures.values())})
-    sentence = f"From {accuracy.n_covered:,} of {words.count(fit.dataset.n_rows, 'row')}."
-    return TableBlock("Error in figures", sentence, _QUANTITY, frame, {"Value": words.number})
+    sentence = f"From {accuracy.n_covered:,} of {words.count(accuracy.dataset.n_rows, 'row')}."
+    return TableBlock(
+        titled("Error in figures", accuracy), sentence, _QUANTITY, frame, {"Value": words.number}
+    )
 
 
 def _confusion_sentence(accuracy: Accuracy, classes: tuple[str, ...]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import pandas as pd
 
@@ -32,6 +33,55 @@ class CurveChart(Block):
     earlier: Sequence[Line]  # oldest first
     classes: Sequence[Line]
     format_value: Callable[[float], str]
+    test: Line | None = None
+
+
+class Ink(Enum):
+    MAIN = auto()
+    SECOND = auto()
+    MUTED = auto()
+    ALERT = auto()
+
+
+class Shape(Enum):
+    LINE = auto()
+    DASHES = auto()
+    JOINED_DOTS = auto()
+    DOTS = auto()
+    RINGS = auto()
+    BARS = auto()  # at evenly spaced x
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    label: str  # empty to leave it out of the legend
+    x: Array
+    y: Array
+    shape: Shape = Shape.LINE
+    ink: Ink | int = Ink.MAIN  # or the number of a class
+    whiskers: tuple[Array, Array] | None = None
+    describe_point: Callable[[int], str] | None = None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A line across the whole plot."""
+
+    label: str
+    value: float
+    is_vertical: bool = False
+    ink: Ink = Ink.ALERT
+
+
+@dataclass(frozen=True, eq=False)
+class PlotChart(Block):
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    marks: Sequence[Mark] = ()
+    x_names: Sequence[str] | None = None  # for x = 0, 1, ...; then a click picks one
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +90,9 @@ class BarChart(Block):
     names: Sequence[str]
     values: Array
     errors: Array | None
+    groups: "Groups | None" = None  # colours the bars
+    mark: Mark | None = None
+    whisker_label: str = "SE"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +110,7 @@ class Groups:
     names: Sequence[str]
     codes: Array  # -1 for a gap
     marks_errors: bool = False  # two groups, of which the second should stand out
+    inks: Sequence[Ink] = ()  # in place of the colours of classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +130,12 @@ class ScatterChart(Block):
     y: Array
     colouring: Groups | Scale | None
     describe_point: Callable[[int], str]
-    is_map: bool  # anything else is compared with the diagonal
+    is_map: bool  # anything else is compared with the diagonal or, if it shows misses, with zero
+    shows_misses: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class TableBlock(Block):
     frame: pd.DataFrame
     formats: Mapping[str, Callable[[float], str]] = field(default_factory=dict)
+    fills: int = 0  # the column that takes the spare width

@@ -4,47 +4,57 @@ import numpy as np
 import pandas as pd
 
 from rfstudio import words
-from rfstudio.data.dataset import Dataset
-from rfstudio.data.table import Table
-from rfstudio.forest.fit import Fit
+from rfstudio.analyses.accuracy import Accuracy
 from rfstudio.forest.votes import Votes
 from rfstudio.kernels.layout import Array
+from rfstudio.present.units import SHORT
+from rfstudio.study.catalogue import TEST
+from rfstudio.study.study import Study
 
 _CLASSES_SHOWN = 3
 
 
-def describe_row(dataset: Dataset, votes: Votes, index: int) -> str:
-    """A few lines about a training row. It takes no Fit, so that a chart does not keep a forest alive."""
+def describe_row(accuracy: Accuracy, index: int) -> str:
+    dataset, votes, source = accuracy.dataset, accuracy.votes, SHORT[accuracy.unseen]
     classes, actual = dataset.schema.classes, dataset.target[index]
     value = words.shorten(classes[int(actual)]) if classes else words.shorten(f"{actual:,.10g}")
     lines = [f"Row {dataset.rows[index] + 1:,}", f"{words.shorten(dataset.schema.target)}: {value}"]
     if not votes.n_voters[index]:
         lines.append("Never out of bag")
     elif classes:
-        shares = votes.totals[index] / votes.n_voters[index]
+        shares = votes.totals[index] / votes.totals[index].sum()
         leading = [k for k in np.argsort(-shares, kind="stable")[:_CLASSES_SHOWN] if shares[k]]
         lines.append(
-            "OOB votes: " + ", ".join(f"{words.shorten(classes[k], 25)} {shares[k]:.0%}" for k in leading)
+            f"{source} votes: "
+            + ", ".join(f"{words.shorten(classes[k], 25)} {shares[k]:.0%}" for k in leading)
         )
     else:
-        lines.append(f"OOB prediction: {words.number(votes.predicted[index], 4)}")
+        lines.append(f"{source} prediction: {words.number(votes.predicted[index], 4)}")
     return "\n".join(lines)
 
 
-def cases_frame(table: Table, fit: Fit, n_threads: int | None = None) -> pd.DataFrame:
-    """Every row of the table. Those without a target were never drawn, so all trees vote on them."""
+def cases_frame(study: Study, n_threads: int | None = None) -> pd.DataFrame:
+    """Every row of the table. All trees vote on those that they never drew: held out, or without a target."""
+    table, fit, test = study.table, study.fit, study.result(TEST)
+    assert fit
     dataset = fit.dataset
-    frame = _cases(fit, dataset.rows, dataset.target, fit.oob)
-    unlabelled = dataset.other_rows(len(table.frame))
-    if len(unlabelled):
+    frames = [_cases(dataset.schema.classes, dataset.rows, dataset.target, fit.oob)]
+    if len(unlabelled := dataset.rows_without_target(len(table.frame))):
         votes = fit.forest.predict(dataset.schema.encode(table.frame.iloc[unlabelled]), n_threads)
-        frame = pd.concat([frame, _cases(fit, unlabelled, np.full(len(unlabelled), np.nan), votes)])
-    return frame.sort_values("row")
+        frames.append(_cases(dataset.schema.classes, unlabelled, np.full(len(unlabelled), np.nan), votes))
+    if not (test and len(dataset.held_out)):
+        return pd.concat(frames).sort_values("row")
+    frame = pd.concat([*frames, cases_of(test)]).sort_values("row")
+    return frame.assign(held_out=np.isin(frame["row"] - 1, dataset.held_out))
 
 
-def _cases(fit: Fit, rows: Array, actual: Array, votes: Votes) -> pd.DataFrame:
-    classes = fit.dataset.schema.classes
+def cases_of(accuracy: Accuracy) -> pd.DataFrame:
+    return _cases(
+        accuracy.dataset.schema.classes, accuracy.dataset.rows, accuracy.dataset.target, accuracy.votes
+    )
 
+
+def _cases(classes: tuple[str, ...], rows: Array, actual: Array, votes: Votes) -> pd.DataFrame:
     def named(values: Array) -> Array:
         return np.array([*classes, None])[np.nan_to_num(values, nan=-1).astype(int)] if classes else values
 

@@ -1,16 +1,20 @@
 """The out-of-bag error as trees grow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from rfstudio import words
-from rfstudio.data.dataset import Dataset
 from rfstudio.forest.oob import OobCurve, baseline_error
-from rfstudio.kernels.layout import Rules
+from rfstudio.forest.presets import method_of
+from rfstudio.forest.training import AUTOMATIC_SIZES
 from rfstudio.present.blocks import CurveChart, Line
-from rfstudio.study.study import Run, Study
+from rfstudio.present.settings import differences
+from rfstudio.present.units import NONE_JUDGED, ErrorUnit
+from rfstudio.study.catalogue import TEST
+from rfstudio.study.history import Run
+from rfstudio.study.study import Study
 
 _DEFINITION = """Each tree learns from a random sample of the rows and never sees about 37% of them: they are \
 out of bag (OOB). Each row is predicted only by the trees that did not see it, so the error estimates how the \
@@ -21,56 +25,74 @@ Numbers: RMSE = √(mean of (predicted − actual)²).
 
 The band is a 95% interval for having only this many rows."""
 
+_BY_FOLDS = """These trees see every row, so none is out of bag. Instead the rows are divided into folds, and each \
+fold is predicted by a forest like this one, grown on the others: cross-validation (CV).
 
-def curve_chart(study: Study, curve: OobCurve, by_class: bool = False) -> CurveChart:
+Classes: error = rows predicted wrongly / rows.
+Numbers: RMSE = √(mean of (predicted − actual)²).
+
+The band is a 95% interval for having only this many rows."""
+
+
+def curve_chart(
+    study: Study, curve: OobCurve, by_class: bool = False, runs: Sequence[Run] | None = None
+) -> CurveChart:
     """`curve` is that of the Study's fit, or of the forest that is still growing."""
-    dataset, rules = study.dataset, study.rules
-    assert dataset and rules
-    unit = 1 if curve.is_regression else 100
-    show: Callable[[float], str] = words.number if curve.is_regression else lambda x: words.percent(x / 100)
+    dataset, known, setup, test = study.dataset, study.known_settings, study.setup, study.result(TEST)
+    assert dataset and known and setup
+    unit = ErrorUnit.of(dataset.schema, known)
     classes = zip(dataset.schema.classes, curve.class_error.T, strict=False) if by_class else ()
+
+    present, method = study.present_run, method_of(known, dataset)
+    earlier = [run for run in (study.earlier_runs if runs is None else runs) if run is not present]
+
+    def line_of(run: Run) -> Line:
+        parts = [f"p = {run.settings.features_per_node}", *differences(run.setup, run.settings, setup, known)]
+        if run.method and run.method is not method and len(parts) > 1:
+            parts = [run.method.name, *parts[: run.method.features_per_node is None]]
+        return Line(", ".join(parts) if runs is None else f"Run {run.number}", unit.factor * run.curve.error)
+
+    label = f"Run {present.number}" if present and runs is not None else f"p = {known.features_per_node}"
+    n_trees = max(len(curve), known.n_trees if study.fit or not known.auto_trees else AUTOMATIC_SIZES[0])
+    if n_trees == 1:  # a single tree is there to be compared with forests
+        n_trees = max([1, *(len(run.curve) for run in earlier)])
+    name = "Cross-validated (CV) error" if known.n_folds else "Out-of-bag (OOB) error"
     return CurveChart(
         title="Error as trees grow",
-        sentence=_sentence(unit * curve.error, show),
-        definition=_DEFINITION,
-        y_label="OOB RMSE" if curve.is_regression else "OOB error (%)",
-        n_trees=study.settings.n_trees,
-        line=Line(f"p = {rules.features_per_node}", unit * curve.error),
-        band=(unit * curve.interval[0], unit * curve.interval[1]),
-        baseline=unit * baseline_error(dataset),
+        sentence=_sentence(name, unit.factor * curve.error, unit.show_scaled),
+        definition=_BY_FOLDS if known.n_folds else _DEFINITION,
+        y_label=unit.axis.partition(" ")[2].replace("error", "Error") if test else unit.axis,
+        n_trees=n_trees,
+        line=Line(f"{unit.name.split()[0]}, {label}" if test else label, unit.factor * curve.error),
+        band=(unit.factor * curve.interval[0], unit.factor * curve.interval[1]),
+        baseline=unit.factor * baseline_error(dataset),
         baseline_label="Guessing",
-        earlier=[Line(_label(run, dataset, rules), unit * run.curve.error) for run in study.earlier_runs],
-        classes=[Line(name, unit * errors) for name, errors in classes],
-        format_value=show,
+        earlier=[line_of(run) for run in earlier],
+        classes=[Line(name, unit.factor * errors) for name, errors in classes],
+        format_value=unit.show_scaled,
+        test=Line("Test", unit.factor * test.curve.error) if test else None,
     )
 
 
-def curve_frame(dataset: Dataset, curve: OobCurve) -> pd.DataFrame:
-    low, high = curve.interval
-    columns = {"trees": np.arange(1, len(curve) + 1), "oob_error": curve.error, "lower": low, "upper": high}
-    by_class = zip(dataset.schema.classes, curve.class_error.T, strict=False)
-    return pd.DataFrame(columns | {f"oob_error:{name}": errors for name, errors in by_class})
+def curve_frame(study: Study) -> pd.DataFrame:
+    assert study.fit
+    curve, (low, high) = study.fit.curve, study.fit.curve.interval
+    name = "cv_error" if study.fit.is_cross_validated else "oob_error"
+    columns = {"trees": np.arange(1, len(curve) + 1), "oob_error": np.full(len(curve), np.nan)}
+    columns |= {name: curve.error, "lower": low, "upper": high}
+    if test := study.result(TEST):
+        columns["test_error"] = test.curve.error
+    by_class = zip(study.fit.dataset.schema.classes, curve.class_error.T, strict=False)
+    return pd.DataFrame(columns | {f"{name}:{label}": errors for label, errors in by_class})
 
 
-def _sentence(errors: np.ndarray, show: Callable[[float], str]) -> str:
+def _sentence(name: str, errors: np.ndarray, show: Callable[[float], str]) -> str:
     if np.isnan(errors[-1]):
-        return "No row has been out of bag yet."
-    text = f"Out-of-bag (OOB) error {show(errors[-1])} at {words.count(len(errors), 'tree')}"
+        return NONE_JUDGED
+    text = f"{name} {show(errors[-1])} at {words.count(len(errors), 'tree')}"
     late = errors[len(errors) // 2 :]
     if len(errors) < 10 or np.isnan(late).any():
         return text + "."
     lowest, highest = show(late.min()), show(late.max())
     course = "unchanged" if lowest == highest else f"{lowest} to {highest}"
     return f"{text}; {course} since tree {len(errors) // 2 + 1:,}."
-
-
-def _label(run: Run, dataset: Dataset, rules: Rules) -> str:
-    parts = [f"p = {run.rules.features_per_node}"]
-    if run.rules.seed != rules.seed:
-        parts.append(f"seed {run.rules.seed}")
-    then, now = set(run.schema.feature_names), set(dataset.schema.feature_names)
-    if len(then ^ now) == 1:
-        parts.append(f"{'with' if then > now else 'without'} {(then ^ now).pop()}")
-    elif then != now:
-        parts.append(words.count(len(then), "feature"))
-    return ", ".join(parts)

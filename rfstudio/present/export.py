@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +11,25 @@ import pandas as pd
 from rfstudio.analyses.accuracy import measure_accuracy
 from rfstudio.present.cases import cases_frame
 from rfstudio.present.curve import curve_frame
-from rfstudio.present.importance import importance_frame
 from rfstudio.present.notices import json_notices, notices_of
-from rfstudio.present.proximity_map import map_frame
-from rfstudio.study.catalogue import IMPORTANCE, MAP
+from rfstudio.present.topics import Topic, frames_of
+from rfstudio.study.catalogue import CONVERGENCE, TEST
 from rfstudio.study.study import Study
 
-FILE_NAMES = ("oob_curve.csv", "cases.csv", "importance.csv", "map.csv")
-
+_CURVE_FILE, _CASES_FILE = "oob_curve.csv", "cases.csv"
 _FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?$))")
 
 
-def result_frames(study: Study, n_threads: int | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
-    fit = study.fit
-    assert fit
-    curve_file, cases_file, importance_file, map_file = FILE_NAMES
-    yield curve_file, curve_frame(fit.dataset, fit.curve)
-    yield cases_file, cases_frame(study.table, fit, n_threads)
-    if importance := study.result(IMPORTANCE):
-        yield importance_file, importance_frame(fit, importance)
-    if layout := study.result(MAP):
-        yield map_file, map_frame(fit, layout)
+def file_names(topics: Sequence[Topic[Any]]) -> list[str]:
+    return [_CURVE_FILE, _CASES_FILE, *(name for topic in topics for name in topic.files)]
+
+
+def result_frames(
+    study: Study, topics: Sequence[Topic[Any]], n_threads: int | None = None
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    yield _CURVE_FILE, curve_frame(study)
+    yield _CASES_FILE, cases_frame(study, n_threads)
+    yield from frames_of(study, topics)
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -52,7 +50,10 @@ def as_inert_text(cell: object) -> object:
 def summary(study: Study) -> dict[str, Any]:
     fit = study.fit
     assert fit
-    accuracy, schema = measure_accuracy(fit), fit.dataset.schema
+    accuracy, schema, known = measure_accuracy(fit), fit.dataset.schema, fit.settings
+    test, convergence = study.result(TEST), study.result(CONVERGENCE)
+    error, interval = json_number(accuracy.error), [json_number(limit) for limit in accuracy.interval]
+    by_folds = fit.is_cross_validated
     return {
         "task": schema.task.value,
         "target": schema.target,
@@ -62,9 +63,26 @@ def summary(study: Study) -> dict[str, Any]:
         "trees": fit.n_trees,
         "features_per_node": fit.rules.features_per_node,
         "seed": fit.rules.seed,
-        "oob_error": json_number(accuracy.error),
-        "oob_interval": [json_number(limit) for limit in accuracy.interval],
-        "oob_rows": accuracy.n_covered,
+        "sampling": known.sampling.value,
+        "sample_size": known.sample_size,
+        "subspace": known.features_per_tree,
+        "split_rule": known.split_rule.value,
+        "impurity": known.impurity.value if schema.classes else "variance",
+        "depth": known.max_depth,
+        "leaf_size": known.min_leaf,
+        "votes": known.voting.value,
+        "balance": known.balance,
+        "group": study.choices.group,
+        "oob_error": None if by_folds else error,
+        "oob_interval": [None, None] if by_folds else interval,
+        "oob_rows": 0 if by_folds else accuracy.n_covered,
+        "cv_error": error if by_folds else None,
+        "cv_interval": interval if by_folds else [None, None],
+        "test_error": test and json_number(test.error),
+        "test_rows": test and test.dataset.n_rows,
+        "converged": convergence and convergence.has_converged,
+        "balanced_accuracy": json_number(accuracy.balanced_accuracy),
+        "kappa": json_number(accuracy.kappa),
         "oob_share": fit.oob_share,
         "baseline_error": accuracy.baseline,
         "r_squared": json_number(accuracy.r_squared),

@@ -34,7 +34,7 @@ _DEFINITIONS = {
     "tree did not see.\n\nMDA = mean over trees of (error after shuffling − error before)." + _WHISKERS,
     Measure.VOTES_LOST: "For each tree, the feature is shuffled among the rows that the tree did not see.\n\n"
     "Votes lost = mean over trees of (correct votes before − correct votes after)." + _WHISKERS,
-    Measure.MDI: "Mean decrease in impurity (Gini, or variance).\n\nMDI = (1 / L) × sum over the feature's "
+    Measure.MDI: "Mean decrease in impurity (Gini, entropy or variance).\n\nMDI = (1 / L) × sum over the feature's "
     "splits of (share of the sample in the node × fall in impurity)." + _MDI_CAUTION,
     Measure.MDI_PER_SPLIT: "The feature's falls in impurity, each weighted by the share of the sample in the "
     "node, summed and divided by the number of its splits." + _MDI_CAUTION,
@@ -135,7 +135,7 @@ def _matching(names: list[str], search: str) -> Array:
 def _measured(
     fit: Fit, importance: Importance, measure: Measure, of_class: int | None
 ) -> tuple[Array, Array | None, str]:
-    impurity = "Gini impurity" if fit.dataset.n_classes else "variance"
+    impurity = "entropy" if fit.rules.by_entropy else "Gini impurity" if fit.dataset.n_classes else "variance"
     if measure is Measure.MDI:
         return importance.mdi, None, f"Fall in {impurity} per tree"
     if measure is Measure.MDI_PER_SPLIT:

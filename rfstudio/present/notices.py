@@ -1,10 +1,11 @@
 """The notices of a Study, and their condensed form for people."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rfstudio import words
+from rfstudio.data.checks import RARE_CLASS_ROWS
 from rfstudio.data.notices import Change, Notice, Offer
 
 if TYPE_CHECKING:  # so that inspecting a table need not load the engine
@@ -12,11 +13,13 @@ if TYPE_CHECKING:  # so that inspecting a table need not load the engine
 
 _FIRST = ("stopped", "sheets")  # they say what all the rest is about
 _SAY_NOTHING_PARTICULAR = ("constant", "identifier", "text", "overflow")
+_RARE_RATIO, _POOR_RECALL = 0.25, 0.5
 _MAX_LINES_ALIKE = 3  # up to here, each keeps its own example and its own offer
 
 
 def notices_of(study: "Study") -> list[Notice]:
     notices = list(study.plan.notices) if study.plan else []
+    notices += [*(study.test.notices if study.test else ()), *_of_optimism(study), *_of_imbalance(study)]
     if study.fit and not study.fit.has_splits:
         text = "No tree could make a split, so each is a single leaf and the forest can only guess."
         notices.append(Notice("no-splits", text, is_warning=True))
@@ -26,6 +29,48 @@ def notices_of(study: "Study") -> list[Notice]:
         text = f"Stopped at {grown:,} of {study.settings.n_trees:,} trees. Train grows the rest."
         notices.insert(0, Notice("stopped", text, offers=(offer,), is_warning=True))
     return notices
+
+
+def _of_optimism(study: "Study") -> Iterator[Notice]:
+    if study.keeps_only_confirmed:
+        yield Notice("selected", "The same rows chose these features, so the error is optimistic.")
+    if study.is_tuned:
+        yield Notice(
+            "tuned", "The same rows chose p and the split rule, so the error is slightly optimistic."
+        )
+    if study.fit and study.fit.is_cross_validated:
+        known = study.fit.settings
+        cause = "The rarest class is never out of bag" if known.balance else "No row is out of bag"
+        text = f"{cause}, so the error and the importance come from {known.n_folds}-fold cross-validation."
+        yield Notice("cross-validated", text)
+    if study.dataset and study.dataset.n_classes and study.settings.voting == "weighted":
+        if study.settings.draws_every_row:
+            yield Notice("votes", "Without out-of-bag rows there are no weights, so each tree has one vote.")
+        else:
+            yield Notice(
+                "votes",
+                "The weights come from the same out-of-bag rows, so the error is slightly optimistic.",
+            )
+
+
+def _of_imbalance(study: "Study") -> Iterator[Notice]:
+    fit = study.fit
+    if not fit or not fit.dataset.n_classes:
+        return
+    sizes, rarest = fit.dataset.class_sizes, int(fit.dataset.class_sizes.argmin())
+    name, recall = words.quoted(fit.dataset.schema.classes[rarest]), 1 - fit.curve.class_error[-1, rarest]
+    if fit.settings.balance:
+        text = (
+            f"Balanced: each tree draws equally from every class, as far as {name} allows. "
+            "Vote shares are then no probabilities."
+        )
+        yield Notice("balance", text, is_warning=bool(sizes[rarest] < RARE_CLASS_ROWS))
+    elif RARE_CLASS_ROWS <= sizes[rarest] < _RARE_RATIO * sizes.max() and recall < _POOR_RECALL:
+        text = (
+            f"Only {words.percent(recall)} of the rare class {name} are found. "
+            "Balance finds more, with more false alarms."
+        )
+        yield Notice("imbalance", text, offers=(Offer("Balance", Change.BALANCE),))
 
 
 def json_notices(notices: Iterable[Notice]) -> list[dict[str, str]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rfstudio import words
+from rfstudio.analyses.accuracy import measure_accuracy
 from rfstudio.analyses.proximity_map import ProximityMap
 from rfstudio.data.table import Kind, Table, as_levels, as_numbers
 from rfstudio.forest.fit import Fit
@@ -55,7 +56,7 @@ def map_chart(
         x=points[:, 0],
         y=points[:, 1],
         colouring=_by_outcome(fit, colour) if isinstance(colour, Colour) else _by_column(table, fit, colour),
-        describe_point=partial(describe_row, fit.dataset, fit.oob),
+        describe_point=partial(describe_row, measure_accuracy(fit)),
         is_map=True,
     )
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from rfstudio import words
 from rfstudio.analyses.accuracy import Accuracy, measure_accuracy
 from rfstudio.data.dataset import Dataset
+from rfstudio.forest.convergence import MIN_TREES
 from rfstudio.forest.fit import Fit
+from rfstudio.present.settling import tell_convergence
+from rfstudio.study.catalogue import CONVERGENCE, TEST
 from rfstudio.study.study import Study
-
-_FEW_TREES = 50
 
 
 @dataclass(frozen=True)
@@ -18,32 +19,21 @@ class Verdict:
     detail: str
 
 
-def verdict(fit: Fit) -> Verdict:
+def verdict(study: Study) -> Verdict:
+    fit = study.fit
+    assert fit
     accuracy, dataset = measure_accuracy(fit), fit.dataset
     if not accuracy.n_covered:
         return Verdict("The error cannot be judged yet.", "No row was left out of any tree. Grow more trees.")
-    low, high = accuracy.interval
-    if dataset.n_classes:
-        headline = (
-            f"Right on {words.percent(1 - accuracy.error)} of rows the trees never saw "
-            f"(95% interval {words.percent(1 - high)} to {words.percent(1 - low)})."
-        )
-        details = [
-            f"Always guessing {words.quoted(_commonest(dataset))} is right on {words.percent(1 - accuracy.baseline)}."
-        ]
-    else:
-        interval = "" if math.isnan(low) else f"; 95% interval {words.number(low)} to {words.number(high)}"
-        headline = (
-            f"Off by about {words.number(accuracy.error)} on rows the trees never saw (RMSE{interval})."
-        )
-        details = [
-            f"Always guessing the mean is off by {words.number(accuracy.baseline)}.",
-            _explained(fit, accuracy),
-        ]
+    headline, details = _of_classes(accuracy) if dataset.n_classes else _of_numbers(fit, accuracy)
     if not accuracy.beats_guessing:
         details.append("The forest is not clearly better than that guess.")
-    if fit.n_trees < _FEW_TREES:
+    if test := study.result(TEST):
+        details.append(_of_test(test))
+    if fit.n_trees < MIN_TREES:
         details.append("More trees would give a steadier result.")
+    elif convergence := study.result(CONVERGENCE):
+        details.append(tell_convergence(convergence, accuracy))
     if n_unjudged := dataset.n_rows - accuracy.n_covered:
         details.append(f"{words.count(n_unjudged, 'row')} not judged: every tree drew them.")
     return Verdict(headline, " ".join(details))
@@ -51,14 +41,52 @@ def verdict(fit: Fit) -> Verdict:
 
 def account(study: Study) -> str:
     """One line that accounts for every row and column."""
-    n_rows, n_columns = study.table.frame.shape
-    if not study.plan or not study.dataset:
+    (n_rows, n_columns), dataset = study.table.frame.shape, study.dataset
+    if not study.plan or not dataset:
         return f"{words.count(n_rows, 'row')}, {words.count(n_columns, 'column')}"
-    text = f"{study.dataset.n_rows:,} of {words.count(n_rows, 'row')}"
-    if n_unlabelled := n_rows - study.dataset.n_rows:
-        text += f" ({n_unlabelled:,} without a target)"
-    text += f"; {words.count(n_columns, 'column')}: the target, {words.count(study.dataset.n_features, 'feature')}"
-    return text + (f", {len(left_out):,} left out" if (left_out := study.plan.roles.left_out) else "")
+    others = {"without a target": len(dataset.rows_without_target(n_rows)), "held out": len(dataset.held_out)}
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in others.items() if count)
+    text = f"{dataset.n_rows:,} of {words.count(n_rows, 'row')}" + (f" ({reasons})" if reasons else "")
+    text += f"; {words.count(n_columns, 'column')}: the target, {words.count(dataset.n_features, 'feature')}"
+    has_group = study.plan.roles.group is not None
+    n_left_out = len(study.plan.roles.left_out) - has_group
+    return text + (", the group" if has_group else "") + (f", {n_left_out:,} left out" if n_left_out else "")
+
+
+def _of_classes(accuracy: Accuracy) -> tuple[str, list[str]]:
+    dataset, (low, high) = accuracy.dataset, accuracy.interval
+    headline = (
+        f"Right on {words.percent(1 - accuracy.error)} of rows the trees never saw "
+        f"(95% interval {words.percent(1 - high)} to {words.percent(1 - low)})."
+    )
+    if accuracy.weighs_classes_equally:
+        return headline, [
+            f"With each class counting equally it is right on {words.percent(accuracy.balanced_accuracy)}, "
+            f"and a guess on {words.percent(1 / dataset.n_classes)}."
+        ]
+    guess = words.quoted(_commonest(dataset))
+    return headline, [f"Always guessing {guess} is right on {words.percent(1 - accuracy.baseline)}."]
+
+
+def _of_numbers(fit: Fit, accuracy: Accuracy) -> tuple[str, list[str]]:
+    low, high = accuracy.interval
+    interval = "" if math.isnan(low) else f"; 95% interval {words.number(low)} to {words.number(high)}"
+    headline = f"Off by about {words.number(accuracy.error)} on rows the trees never saw (RMSE{interval})."
+    return headline, [
+        f"Always guessing the mean is off by {words.number(accuracy.baseline)}.",
+        _explained(fit, accuracy),
+    ]
+
+
+def _of_test(test: Accuracy) -> str:
+    rows, (low, high) = words.count(test.dataset.n_rows, "test row"), test.interval
+    if test.dataset.n_classes:
+        return (
+            f"Right on {words.percent(1 - test.error)} of {rows} "
+            f"({words.percent(1 - high)} to {words.percent(1 - low)})."
+        )
+    interval = "" if math.isnan(low) else f" ({words.number(low)} to {words.number(high)})"
+    return f"Off by {words.number(test.error)} on {rows}{interval}."
 
 
 def _commonest(dataset: Dataset) -> str:

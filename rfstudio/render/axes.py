@@ -48,6 +48,10 @@ class Axis(pg.AxisItem):
         self.setStyle(tickLength=0, tickTextOffset=_GAP if self._is_vertical else 3)
         self.picture = None
 
+    def show_numbers(self) -> None:
+        self._names = self._styled_as = None
+        self.setStyle(tickLength=4)
+
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
         if not high > low or size <= 0:

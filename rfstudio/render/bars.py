@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QApplication, QScrollBar
 from rfstudio import words
 from rfstudio.present.blocks import BarChart
 from rfstudio.render import theme
-from rfstudio.render.chart import ChartView, line_pen
+from rfstudio.render.chart import ChartView, colour_of, line_pen, mark_pen
 from rfstudio.render.legend import Entry
+from rfstudio.render.markers import Marker
 
 _MOST_BARS = 20
 _TALLEST_ROW = 60
@@ -27,9 +28,11 @@ class BarView(ChartView[BarChart]):
 
     def draw(self, chart: BarChart) -> list[Entry]:
         self.scroll_bar.setValue(0)
-        whiskers = "" if chart.errors is None or not len(chart.names) else " ± SE"
+        whiskers = "" if chart.errors is None or not len(chart.names) else f" ± {chart.whisker_label}"
         self.x_axis.restyle(chart.x_label + whiskers)
-        return []
+        groups = zip(chart.groups.names, chart.groups.inks, strict=True) if chart.groups else ()
+        entries = [Entry(name, Marker(colour_of(ink), "s")) for name, ink in groups]
+        return entries + ([Entry(chart.mark.label, mark_pen(chart.mark))] if chart.mark else [])
 
     def arrange(self, chart: BarChart) -> None:
         n_fitting = int(np.clip(self._height() // (self.y_axis.metrics.height() - 1), 1, _MOST_BARS))
@@ -52,7 +55,8 @@ class BarView(ChartView[BarChart]):
         return super().eventFilter(watched, event)
 
     def _height(self) -> int:
-        return self.height() - 2 * self.y_axis.metrics.height() - 13
+        n_lines = 3 if self.chart and (self.chart.groups or self.chart.mark) else 2
+        return self.height() - n_lines * self.y_axis.metrics.height() - 13
 
     def _draw_shown(self) -> None:
         chart, colours, first = self.chart, theme.current(), self.scroll_bar.value()
@@ -68,6 +72,10 @@ class BarView(ChartView[BarChart]):
         if len(places):
             bars = pg.BarGraphItem(x0=0, y=places, width=values[part], height=0.66, brush=colours.series)
             bars.setOpts(pen=pg.mkPen(None))
+            if chart.groups:
+                bars.setOpts(
+                    brushes=[colour_of(chart.groups.inks[code]) for code in chart.groups.codes[part]]
+                )
             self.plot.addItem(bars)
         if errors[part].any():
             pen = line_pen(colours.text)
@@ -77,6 +85,9 @@ class BarView(ChartView[BarChart]):
         self.plot.addItem(pg.InfiniteLine(0, pen=line_pen(colours.faint)))
         # The scale is that of all bars, so that scrolling never makes a weak feature look strong.
         low, high = (values - errors).min(initial=0), (values + errors).max(initial=0)
+        if chart.mark:
+            self.plot.addItem(pg.InfiniteLine(chart.mark.value, pen=mark_pen(chart.mark)))
+            high = max(high, chart.mark.value)
         margin = 0.01 * (high - low) or 1
         n_rows = max(len(places), self._height() / _TALLEST_ROW, 1)
         self.plot.setRange(xRange=(low - margin, high + 2 * margin), yRange=(-0.5, n_rows - 0.5), padding=0)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPen
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QToolTip, QWidget
 
-from rfstudio.present.blocks import Block
+from rfstudio.present.blocks import Block, Ink, Mark
 from rfstudio.render import theme
 from rfstudio.render.axes import Axis
 from rfstudio.render.legend import Entry, Legend
@@ -20,6 +20,7 @@ class ChartView(QWidget, Generic[Chart]):
     """Subclasses add items in `draw`, adapt to the size in `arrange`, and explain a spot in `describe`."""
 
     zoomed = Signal(bool)
+    picked = Signal(object)  # whatever `pick` finds under a click
     can_zoom = False
 
     def __init__(self, zoomable: bool = False) -> None:
@@ -27,6 +28,7 @@ class ChartView(QWidget, Generic[Chart]):
         self.chart: Chart | None = None
         self._theme = theme.current()
         self._entries: Sequence[Entry] = ()
+        self._pressed_at: QPointF | None = None
         self.small_font = QFont(self.font())
         self.small_font.setPointSizeF(0.92 * self.font().pointSizeF())
         self.plot = pg.ViewBox(enableMenu=False, enableMouse=zoomable and self.can_zoom, defaultPadding=0)
@@ -77,6 +79,10 @@ class ChartView(QWidget, Generic[Chart]):
     def describe(self, chart: Chart, spot: QPointF) -> str | None:
         raise NotImplementedError
 
+    def pick(self, chart: Chart, spot: QPointF) -> object | None:
+        """What a click on that spot chooses, if anything."""
+        return None
+
     def arrange(self, chart: Chart) -> None:
         """Called after drawing, and again whenever the size changes."""
 
@@ -104,6 +110,8 @@ class ChartView(QWidget, Generic[Chart]):
             self._fit_to_size(self.chart)
         elif event.type() == QEvent.Type.MouseButtonDblClick:
             self.reset_view()
+        elif isinstance(event, QMouseEvent) and event.button() == Qt.MouseButton.LeftButton:
+            self._watch_for_click(event)
         elif event.type() == QEvent.Type.MouseMove and isinstance(event, QMouseEvent):
             text = None if event.buttons() else self.hover_text(event.position())
             QToolTip.showText(event.globalPosition().toPoint(), theme.as_html(text) if text else "", self)
@@ -112,6 +120,21 @@ class ChartView(QWidget, Generic[Chart]):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self.chart and self._theme is not theme.current():
             self.show_chart(self.chart)
+
+    def spot_at(self, pixel: QPointF) -> QPointF:
+        return self.plot.mapSceneToView(self.canvas.mapToScene(pixel.toPoint()))
+
+    def _watch_for_click(self, event: QMouseEvent) -> None:
+        start, self._pressed_at = self._pressed_at, event.position() if event.isBeginEvent() else None
+        is_click = (
+            event.isEndEvent() and start is not None and (event.position() - start).manhattanLength() < 5
+        )
+        if (
+            is_click
+            and self.chart
+            and (found := self.pick(self.chart, self.spot_at(event.position()))) is not None
+        ):
+            self.picked.emit(found)
 
     def _note_zoom(self) -> None:
         self._set_zoomed(True)
@@ -123,6 +146,22 @@ class ChartView(QWidget, Generic[Chart]):
     def _fit_to_size(self, chart: Chart) -> None:
         self.arrange(chart)
         self.legend.arrange(self._entries, self.width() - 75, 0.22 * self.height())
+
+
+def colour_of(ink: Ink | int) -> str:
+    colours = theme.current()
+    if isinstance(ink, Ink):
+        return {
+            Ink.MAIN: colours.series,
+            Ink.SECOND: colours.second,
+            Ink.MUTED: colours.faint,
+            Ink.ALERT: colours.mistake,
+        }[ink]
+    return colours.class_colour(ink)
+
+
+def mark_pen(mark: Mark) -> QPen:
+    return line_pen(colour_of(mark.ink), 1.5, dashed=True)
 
 
 def line_pen(colour: str, width: float = 1, opacity: float = 1, dashed: bool = False) -> QPen:

@@ -30,8 +30,11 @@ class CurveView(ChartView[CurveChart]):
         main, band = line_pen(colours.accent, 2), line_pen(colours.accent, 9, opacity=0.15)
         entries = [Entry(_with_last_value(chart, chart.line), main)]
         self._add_band(chart, band)
+        if chart.test:
+            self._add_line(chart.test.values, pen := line_pen(colours.second, 2))
+            entries.append(Entry(_with_last_value(chart, chart.test), pen))
         for age, run in enumerate(reversed(chart.earlier)):
-            pen = line_pen(colours.muted, opacity=1 - 0.08 * age)
+            pen = line_pen(colours.muted, opacity=max(0.4, 1 - 0.08 * age))
             pen.setStyle(_DASHES[age % len(_DASHES)])
             self._add_line(run.values, pen)
             entries.append(Entry(_with_last_value(chart, run), pen))
@@ -58,7 +61,9 @@ class CurveView(ChartView[CurveChart]):
 
     def describe(self, chart: CurveChart, spot: QPointF) -> str | None:
         n_trees = max(1, round(spot.x()))
-        lines = [line for line in (chart.line, *reversed(chart.earlier)) if n_trees <= len(line.values)]
+        lines = [
+            line for line in (*_main_lines(chart), *reversed(chart.earlier)) if n_trees <= len(line.values)
+        ]
         if not lines or not self.plot.viewRect().contains(spot):
             return None
         classes = [line for line in chart.classes if n_trees <= len(line.values)]
@@ -85,10 +90,18 @@ class CurveView(ChartView[CurveChart]):
         self.plot.addItem(band)
 
 
+def _main_lines(chart: CurveChart) -> list[Line]:
+    return [chart.line, chart.test] if chart.test else [chart.line]
+
+
 def _with_last_value(chart: CurveChart, line: Line) -> str:
     """Each run is read at the present number of trees, if it got that far."""
     last = line.values[: chart.n_trees][-1]
-    return line.label if np.isnan(last) or not chart.earlier else f"{line.label}: {chart.format_value(last)}"
+    return (
+        line.label
+        if np.isnan(last) or not (chart.earlier or chart.test)
+        else f"{words.shorten(line.label, 26)}: {chart.format_value(last)}"
+    )
 
 
 def _drawn_positions(values: Array) -> Array:
@@ -101,7 +114,7 @@ def _y_range(chart: CurveChart) -> tuple[float, float]:
     """Whole lines, but only the settled part of the band and of the classes, which start out wild."""
     # When runs are compared, their ends need the room more than their first few trees.
     first = min(chart.n_trees // 50, len(chart.line.values) - 1) if chart.earlier else 0
-    whole = [line.values[first : chart.n_trees] for line in (chart.line, *chart.earlier)]
+    whole = [line.values[first : chart.n_trees] for line in (*_main_lines(chart), *chart.earlier)]
     settled = [
         values[len(values) // 20 :] for values in (*chart.band, *(line.values for line in chart.classes))
     ]

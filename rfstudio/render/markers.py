@@ -23,6 +23,11 @@ class Marker:
     shape: str = "o"
 
     def paint(self, painter: QPainter, centre: QPointF, size: float) -> None:
+        if self.shape == "ring":
+            painter.setPen(pg.mkPen(self.colour, width=1.3))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(centre, size / 2, size / 2)
+            return
         size *= _SHAPE_SCALES.get(self.shape, 1)
         place = QTransform.fromTranslate(centre.x(), centre.y()).scale(size, size)
         painter.fillPath(place.map(Symbols[self.shape]), QColor(self.colour))

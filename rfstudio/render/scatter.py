@@ -34,15 +34,16 @@ class ScatterView(ChartView[ScatterChart]):
         self.plot.addItem(PointCloud(chart.x[order], chart.y[order], styles[order], markers))
         if not chart.is_map:
             pen = line_pen(colours.muted, dashed=True)
-            self.plot.addItem(pg.InfiniteLine((chart.x[0], chart.x[0]), angle=45, pen=pen))
+            spot, angle = (0, 0) if chart.shows_misses else ((chart.x[0], chart.x[0]), 45)
+            self.plot.addItem(pg.InfiniteLine(spot, angle=angle, pen=pen))
             entries.append(Entry("Perfect prediction", pen))
         self._ring = pg.ScatterPlotItem(size=14, pen=line_pen(colours.text, 1.5), brush=None)
         self.plot.addItem(self._ring)
         return entries
 
     def show_all(self, chart: ScatterChart) -> None:
-        x, y = (chart.x, chart.y) if chart.is_map else (np.r_[chart.x, chart.y],) * 2
-        self.plot.setRange(xRange=_extent(x), yRange=_extent(y), padding=0.06)
+        x, y = (chart.x, chart.y) if chart.is_map or chart.shows_misses else (np.r_[chart.x, chart.y],) * 2
+        self.plot.setRange(xRange=extent(x), yRange=extent(y), padding=0.06)
 
     def has_same_ground(self, before: ScatterChart, after: ScatterChart) -> bool:
         return np.array_equal((before.x, before.y), (after.x, after.y), equal_nan=True)
@@ -59,8 +60,9 @@ class ScatterView(ChartView[ScatterChart]):
         return chart.describe_point(nearest)
 
 
-def _extent(values: Array) -> tuple[float, float]:
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+def extent(values: Array) -> tuple[float, float]:
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     margin = 0.0 if high > low else max(0.5, abs(low) * 1e-3)
     return low - margin, high + margin
 

@@ -26,6 +26,7 @@ class Theme:
     warning: str
     alarm: str
     mistake: str
+    second: str
     veil: str
     classes: tuple[str, ...]  # Okabe and Ito's colours, which colour-blind readers can tell apart
 
@@ -48,6 +49,7 @@ LIGHT = Theme(
     warning="#fdf0d0",
     alarm="#fbe0dd",
     mistake="#d55e00",
+    second="#7a4fc2",
     veil="rgba(255, 255, 255, 205)",
     classes=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c4b90f", "#333a44"),
 )
@@ -66,6 +68,7 @@ DARK = Theme(
     warning="#40361a",
     alarm="#4d2523",
     mistake="#f0802e",
+    second="#b79cf0",
     veil="rgba(29, 35, 42, 210)",
     classes=("#2f8fd0", "#e69f00", "#12b386", "#cc79a7", "#9ad4f5", "#e5650c", "#f0e442", "#d5dae0"),
 )

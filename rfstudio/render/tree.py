@@ -93,7 +93,7 @@ class TreeView(ChartView[TreeChart]):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if self.chart and isinstance(event, QWheelEvent) and self.is_zoomable:
-            self._zoom_by(event.angleDelta().y() / 120, self._spot(event.position()))
+            self._zoom_by(event.angleDelta().y() / 120, self.spot_at(event.position()))
             return True
         if self.chart and isinstance(event, QMouseEvent) and event.button() == Qt.MouseButton.LeftButton:
             if event.type() == QEvent.Type.MouseButtonDblClick and self._last_click_folded:
@@ -168,9 +168,6 @@ class TreeView(ChartView[TreeChart]):
         offset = spot - self.plot.viewRect().topLeft()
         return self.zoom * (offset.x(), offset.y())
 
-    def _spot(self, position: QPointF) -> QPointF:
-        return self.plot.mapSceneToView(self.canvas.mapToScene(position.toPoint()))
-
     def _node_at(self, spot: QPointF) -> int | None:
         return self.item.node_at(spot, *self.zoom) if self.plot.viewRect().contains(spot) else None
 
@@ -200,7 +197,7 @@ class TreeView(ChartView[TreeChart]):
             self._pressed_at, self._last_click_folded = event.position(), False
         elif event.type() == QEvent.Type.MouseButtonRelease and self._pressed_at is not None:
             moved, self._pressed_at = (event.position() - self._pressed_at).manhattanLength(), None
-            node = self._node_at(self._spot(event.position()))
+            node = self._node_at(self.spot_at(event.position()))
             if moved < QApplication.startDragDistance() and node is not None and chart.tree.left[node]:
                 self._last_click_folded = True
                 self._toggle(chart, node)

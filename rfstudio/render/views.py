@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from rfstudio.present.blocks import BarChart, Block, CurveChart, MatrixChart, ScatterChart
+from rfstudio.present.blocks import BarChart, Block, CurveChart, MatrixChart, PlotChart, ScatterChart
 from rfstudio.present.tree import TreeChart
 from rfstudio.render.bars import BarView
 from rfstudio.render.chart import ChartView
 from rfstudio.render.curve import CurveView
 from rfstudio.render.matrix import MatrixView
+from rfstudio.render.plot import PlotView
 from rfstudio.render.scatter import ScatterView
 from rfstudio.render.tree import TreeView
 
 VIEWS: dict[type[Block], type[ChartView[Any]]] = {
     CurveChart: CurveView,
+    PlotChart: PlotView,
     BarChart: BarView,
     MatrixChart: MatrixView,
     ScatterChart: ScatterView,

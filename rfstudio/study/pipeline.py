@@ -1,18 +1,38 @@
 """Computes what a Study lacks. The window and the command line both go through here."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
+from rfstudio.data.testing import held_out_rows, rows_of_file
 from rfstudio.forest.training import Trainer
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import Analysis
+from rfstudio.study.catalogue import Analysis, Result
+from rfstudio.study.experiments import Experiment, Trial
 from rfstudio.study.plan import make_plan
 from rfstudio.study.study import Study
 
 
 def planned(study: Study) -> Study:
-    return study if study.plan else study.with_plan(make_plan(study.table, study.choices))
+    """With its dataset, and the rows to test on."""
+    study = study if study.plan else study.with_plan(make_plan(study.table, study.choices))
+    if study.test or not study.plan or not (dataset := study.dataset):
+        return study
+    if study.test_file:
+        return replace(study, test=rows_of_file(study.test_file, study.table, dataset))
+    if len(dataset.held_out):
+        return replace(study, test=held_out_rows(study.table, dataset, study.plan.roles.group))
+    return study
+
+
+def try_out(
+    study: Study, experiment: Experiment[Result], progress: Progress, n_threads: int | None = None
+) -> Trial[Result]:
+    assert study.dataset and study.setup and study.known_settings
+    return Trial(
+        study.setup, study.known_settings, experiment.run(study.dataset, study.settings, progress, n_threads)
+    )
 
 
 class Pipeline:
@@ -23,17 +43,22 @@ class Pipeline:
         self._trainer: Trainer | None = None
 
     def complete(
-        self, study: Study, wanted: Iterable[Analysis[Any]], progress: Progress, patience: float = math.inf
+        self,
+        study: Study,
+        wanted: Callable[[], Iterable[Analysis[Any]]],
+        progress: Progress,
+        patience: float = math.inf,
     ) -> Iterator[Study]:
-        """Yield a planned Study again after each step, so that the first results need not wait."""
+        """Yield a planned Study again after each step, so that the first results need not wait.
+
+        `wanted` is asked before each step, as it may change meanwhile.
+        """
         if study.dataset is None:
             return
-        fit = study.fit
-        if fit is None or not study.is_grown:
+        if not study.is_grown:
             if self._trainer is None or self._trainer.dataset is not study.dataset:
                 self._trainer = Trainer(study.dataset, self._n_threads)
-            fit = self._trainer.train(study.settings, progress, patience)
-            yield (study := study.with_fit(fit))
-        for analysis in wanted:
-            if analysis not in study.results:
-                yield (study := study.with_result(analysis, analysis.run(fit, progress, self._n_threads)))
+            yield (study := study.with_fit(self._trainer.train(study.settings, progress, patience)))
+        while analysis := next((each for each in wanted() if each not in study.results), None):
+            progress.check()
+            yield (study := study.with_result(analysis, analysis.run(study, progress, self._n_threads)))

@@ -25,4 +25,4 @@ def make_plan(table: Table, choices: Choices) -> Plan:
         dataset = build_dataset(table, roles)
     except InputError as error:
         return Plan(roles, notices, problem=str(error))
-    return Plan(roles, notices + check_dataset(table, dataset), dataset)
+    return Plan(roles, notices + check_dataset(table, dataset, roles.group), dataset)

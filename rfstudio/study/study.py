@@ -6,25 +6,18 @@ from typing import Any
 
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.roles import Choices
-from rfstudio.data.schema import Schema
 from rfstudio.data.table import Table
+from rfstudio.data.testing import TestRows
 from rfstudio.forest.fit import Fit
-from rfstudio.forest.oob import OobCurve
+from rfstudio.forest.presets import method_of
 from rfstudio.forest.settings import Settings
 from rfstudio.kernels.layout import Rules
-from rfstudio.study.catalogue import Analysis, Result
+from rfstudio.study.catalogue import TEST, Analysis, Result
+from rfstudio.study.experiments import BORUTA, TUNING, Experiment, Trial, unconfirmed
+from rfstudio.study.history import MAX_RUNS, Run, Setup
 from rfstudio.study.plan import Plan
 
 MAX_EARLIER_RUNS = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """What is kept of a forest for comparison."""
-
-    schema: Schema
-    rules: Rules
-    curve: OobCurve
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +25,51 @@ class Study:
     table: Table
     choices: Choices = field(default_factory=Choices)
     settings: Settings = field(default_factory=Settings)
+    test_file: Table | None = None
     plan: Plan | None = None
+    test: TestRows | None = None
     fit: Fit | None = None  # has fewer trees than the settings ask for if it was stopped
     results: Mapping[Analysis[Any], Any] = field(default_factory=dict)
-    runs: tuple[Run, ...] = ()
+    runs: tuple[Run, ...] = ()  # the most recently shown comes last
+    trials: Mapping[Experiment[Any], Trial[Any]] = field(default_factory=dict)
 
     @property
     def dataset(self) -> Dataset | None:
         return self.plan.dataset if self.plan else None
+
+    @property
+    def setup(self) -> Setup | None:
+        if not self.plan or not self.dataset:
+            return None
+        roles = self.plan.roles
+        return Setup(self.dataset.schema, roles.group, roles.held_out, self.pinned_choices)
+
+    @property
+    def pinned_choices(self) -> Choices:
+        """With the target as it was guessed, so that leaving out a feature cannot change the guess."""
+        return replace(self.choices, target=self.plan.roles.target) if self.plan else self.choices
+
+    @property
+    def keeps_only_confirmed(self) -> bool:
+        trial = self.trials.get(BORUTA)
+        if not (trial and self.dataset and (dropped := set(unconfirmed(trial)))):
+            return False
+        then = trial.setup.schema
+        return self.dataset.schema == replace(
+            then, features=tuple(each for each in then.features if each.name not in dropped)
+        )
+
+    @property
+    def is_tuned(self) -> bool:
+        """To something other than the default."""
+        tuning, known = self.finding(TUNING), self.known_settings
+        return bool(
+            tuning and known and tuning.best is not tuning.default and tuning.best.applied_to(known) == known
+        )
+
+    @property
+    def known_settings(self) -> Settings | None:
+        return self.settings.resolved(self.dataset) if self.dataset else None
 
     @property
     def rules(self) -> Rules | None:
@@ -50,39 +80,82 @@ class Study:
         return self.fit is not None and self.fit.n_trees == self.settings.n_trees
 
     @property
+    def present_run(self) -> Run | None:
+        setup, known = self.setup, self.known_settings
+        return next((run for run in self.runs if run.is_start_of(setup, known)), None)
+
+    @property
     def earlier_runs(self) -> tuple[Run, ...]:
-        """Forests that differ from the present one by more than their number of trees, oldest first."""
-        present = (self.dataset.schema, self.rules) if self.dataset else None
-        runs = tuple(run for run in self.runs if (run.schema, run.rules) != present)
+        """A few forests that differ from the present one by more than their number of trees, oldest first."""
+        present = self.present_run
+        runs = tuple(run for run in self.runs if run is not present)
         # The first stays: dragging p passes many values, and must not push out the run that it started from.
         return runs[:1] + runs[1:][1 - MAX_EARLIER_RUNS :]
 
     def result(self, analysis: Analysis[Result]) -> Result | None:
         return self.results.get(analysis)
 
+    def finding(self, experiment: Experiment[Result]) -> Result | None:
+        """Its result, if that holds for the present data and settings."""
+        trial = self.trials.get(experiment)
+        return (
+            trial.result if trial and trial.holds_for(experiment, self.setup, self.known_settings) else None
+        )
+
     def with_choices(self, choices: Choices) -> "Study":
         if choices == self.choices:
             return self
-        return replace(self, choices=choices, plan=None, fit=None, results={})
+        test_file = None if choices.held_out else self.test_file
+        return replace(self, choices=choices, test_file=test_file, plan=None, test=None, fit=None, results={})
+
+    def with_test_file(self, table: Table | None) -> "Study":
+        """It takes the place of held-out rows."""
+        study = self.with_choices(replace(self.choices, held_out=0))
+        results = {analysis: result for analysis, result in study.results.items() if analysis != TEST}
+        return replace(study, test_file=table, test=None, results=results)
 
     def with_plan(self, plan: Plan) -> "Study":
         settings, runs = self.settings, self.runs
         if dataset := plan.dataset:
-            if isinstance(tried := settings.features_per_node, int):
-                settings = replace(settings, features_per_node=min(tried, dataset.n_features))
-            question = (dataset.schema.target, dataset.schema.task)
-            runs = tuple(run for run in runs if (run.schema.target, run.schema.task) == question)
-        return replace(self, plan=plan, settings=settings, runs=runs, fit=None, results={})
+            settings, question = settings.within(dataset), (dataset.schema.target, dataset.schema.task)
+            runs = tuple(run for run in runs if (run.setup.schema.target, run.setup.schema.task) == question)
+        return replace(self, plan=plan, test=None, settings=settings, runs=runs, fit=None, results={})
 
     def with_settings(self, settings: Settings) -> "Study":
         fit = self.fit
-        if fit and (settings.rules(fit.dataset), settings.n_trees) == (fit.rules, fit.n_trees):
+        if (
+            fit
+            and (settings.resolved(fit.dataset).of_run, settings.n_trees)
+            == (fit.settings.of_run, fit.n_trees)
+            and (fit.settings.auto_trees or not settings.auto_trees)
+        ):
             return replace(self, settings=settings)
         return replace(self, settings=settings, fit=None, results={})
 
     def with_fit(self, fit: Fit) -> "Study":
-        run = Run(fit.dataset.schema, fit.rules, fit.curve)
-        return replace(self, fit=fit, results={}, runs=(*self.earlier_runs, run))
+        setup, present = self.setup, self.present_run
+        assert setup
+        settings = replace(
+            self.settings, n_trees=fit.settings.n_trees
+        )  # which may have been found automatically
+        number = present.number if present else 1 + max((run.number for run in self.runs), default=0)
+        others = [run for run in self.runs if run is not present]
+        runs = (
+            *others[:1],
+            *others[1:][2 - MAX_RUNS :],
+            Run(number, setup, settings, fit.settings, method_of(fit.settings, fit.dataset), fit.curve),
+        )
+        return replace(self, settings=settings, fit=fit, results={}, runs=runs)
 
-    def with_result(self, analysis: Analysis[Result], result: Result) -> "Study":
+    def with_result(self, analysis: Analysis[Result], result: Result | None) -> "Study":
         return replace(self, results={**self.results, analysis: result})
+
+    def with_trial(self, experiment: Experiment[Result], trial: Trial[Result]) -> "Study":
+        return replace(self, trials={**self.trials, experiment: trial})
+
+    def without_forest(self) -> "Study":
+        return replace(self, fit=None, results={})
+
+    def returned_to(self, run: Run) -> "Study":
+        study = self if run.setup == self.setup else self.with_choices(run.setup.choices)
+        return study.with_settings(replace(run.asked, n_trees=len(run.curve), auto_trees=False))

@@ -5,6 +5,8 @@ import math
 
 import numpy as np
 
+from rfstudio.analyses.importance import measure_importance
+from rfstudio.analyses.proximity_map import draw_map
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Feature, Schema
 from rfstudio.forest.settings import Sampling, Settings
@@ -12,7 +14,6 @@ from rfstudio.forest.training import Trainer
 from rfstudio.kernels.cache import NotCached, ensure_writable_cache, refusing_to_compile
 from rfstudio.processes import ChildFailed, run_child
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import OVERVIEW
 
 COMPILING = "Compiling the forest engine for this computer. This takes about 20 s, normally just once"
 
@@ -23,8 +24,8 @@ def exercise_kernels() -> None:
     dataset = Dataset(Schema((Feature("x"),), "y"), numbers.reshape(-1, 1).copy(), numbers, np.arange(8))
     Trainer(dataset, 1).train(Settings(n_trees=1, sampling=Sampling.SUBSAMPLE))
     fit = Trainer(dataset, 1).train(Settings(n_trees=4))
-    for analysis in OVERVIEW:
-        analysis.run(fit, Progress(), 1)
+    for analyse in (measure_importance, draw_map):
+        analyse(fit, Progress(), 1)
 
 
 def load_kernels() -> bool:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from rfstudio.gui.widgets.card import Card
 
@@ -39,13 +39,10 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=LONG_ENOUGH_TO_COMPILE)
 
     def settle(self):
-        self.wait(
-            lambda: (
-                self.window.state
-                and not self.window.state.reading.progress
-                and not self.window.state.is_working
-            )
-        )
+        def is_idle():
+            return (state := self.window.state) and not any(lane.progress for lane in state.lanes)
+
+        self.wait(is_idle)
         QApplication.processEvents()
 
     def wait_for_growth(self):
@@ -85,12 +82,51 @@ class Driver:
         for _ in range(abs(steps)):
             self.qtbot.keyClick(box, Qt.Key.Key_Down if steps > 0 else Qt.Key.Key_Up)
 
-    def page(self, title):
-        bar = self.space.tabs.tabBar()
+    def page(self, title, part=None):
+        self._click_tab(self.space.tabs.tabBar(), title)
+        page = self.space.tabs.currentWidget()
+        if part is None:
+            return page
+        self._click_tab(page.bar, part)
+        return page.stack.currentWidget()
+
+    def _click_tab(self, bar, title):
         index = [bar.tabText(i) for i in range(bar.count())].index(title)
         self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
         QApplication.processEvents()
-        return self.space.tabs.currentWidget()
+
+    def every_view(self):
+        """Shows each page and each of its parts in turn, and waits for what that sets going."""
+        tabs = self.space.tabs
+        for title in [tabs.tabText(index) for index in range(tabs.count()) if tabs.isTabVisible(index)]:
+            bar = getattr(self.page(title), "bar", None)
+            for part in (
+                [bar.tabText(i) for i in range(bar.count()) if bar.isTabVisible(i)] if bar else [None]
+            ):
+                shown = self.page(title, part)
+                self.settle()
+                yield shown
+
+    def check(self, name):
+        box = self.find(QCheckBox, name)
+        self.qtbot.mouseClick(box, LEFT, pos=QPoint(6, box.height() // 2))
+
+    def pixel(self, card, x, y):
+        return card.view.canvas.mapFromScene(card.view.plot.mapViewToScene(QPointF(x, y)))
+
+    def click_plot(self, card, x, y, modifier=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.mouseClick(card.view.canvas.viewport(), LEFT, modifier, self.pixel(card, x, y))
+
+    def click_row(self, table, row, modifier=Qt.KeyboardModifier.NoModifier):
+        cell = table.model().index(row, 0)
+        table.scrollTo(cell)
+        self.qtbot.mouseClick(table.viewport(), LEFT, modifier, table.visualRect(cell).center())
+
+    def answer_file_dialog(self, path):
+        dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))
+        self.qtbot.keyClick(name, Qt.Key.Key_Return)
 
     def tick(self, name):
         features = self.space.controls.features
@@ -98,9 +134,8 @@ class Driver:
         self.qtbot.mouseClick(features.list.viewport(), LEFT, pos=QPoint(cell.left() + 9, cell.center().y()))
 
     def cards(self):
-        return self.space.tabs.currentWidget().findChildren(Card)
+        return [card for card in self.space.tabs.currentWidget().findChildren(Card) if card.isVisible()]
 
     def hover_text(self, card, x, y):
         """What hovering over a point of the plot says."""
-        view = card.view
-        return view.hover_text(QPointF(view.canvas.mapFromScene(view.plot.mapViewToScene(QPointF(x, y)))))
+        return card.view.hover_text(QPointF(self.pixel(card, x, y)))

@@ -48,7 +48,8 @@ def test_a_notice_gives_the_other_reading_in_one_click_and_keeps_the_settings(ap
     assert app.study.table.frame["mass"][0] == 1100
     app.click("Use decimal commas")
     app.settle()
-    assert (app.study.fit.dataset.values[0, 0], app.study.fit.n_trees, app.notices) == (1.1, 40, [])
+    assert (app.study.fit.dataset.values[0, 0], app.study.fit.n_trees) == (1.1, 40)
+    assert not [text for text in app.notices if "mass" in text]
 
 
 def test_another_sheet_is_one_click_away(app, tmp_path):

@@ -12,8 +12,10 @@ from PySide6.QtWidgets import (
 )
 
 from rfstudio.examples import EXAMPLES
+from rfstudio.gui.widgets.starter import Starter
 from rfstudio.gui.window import MainWindow
 from rfstudio.render import theme
+from tests.gui.driver import LEFT
 
 IRIS = EXAMPLES[0].path
 
@@ -112,16 +114,19 @@ def test_awkward_tables_draw_on_every_page_even_with_one_tree(app, tmp_path, tex
     for n_trees in (50, 1):
         app.type("Trees (L) as a number", n_trees)
         app.settle()
-        for title in ("Overview", "Data", "Error", "Importance", "Map", "Trees"):
-            app.page(title).grab()
+        for page in app.every_view():
+            for starter in page.findChildren(Starter):
+                app.qtbot.mouseClick(starter.findChild(QAbstractButton), LEFT)
+                app.settle()
+            page.grab()
             assert all(card.is_current for card in app.cards())
     assert app.window.width() == 1280
 
 
 def test_every_control_has_an_accessible_name(app):
     app.example("Digits")
-    for title in ("Overview", "Data", "Error", "Importance", "Map", "Trees"):
-        app.page(title)
+    app.click("Advanced")
+    for _ in app.every_view():
         kinds = (QAbstractButton, QComboBox, QAbstractSpinBox, QSlider, QAbstractItemView)
         controls = [
             w for kind in kinds for w in app.window.findChildren(kind) if w.isVisible() and w.focusPolicy()
@@ -132,6 +137,7 @@ def test_every_control_has_an_accessible_name(app):
     assert {s.accessibleName() for s in app.window.findChildren(QSlider)} == {
         "Trees (L)",
         "Features per node (p)",
+        "Threshold",
     }
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from rfstudio.study.catalogue import ALL_TREES_MAP, IMPORTANCE, MAP
 from tests.gui.driver import LEFT
@@ -81,8 +81,8 @@ def test_importance_by_measure_class_and_search(app):
 
 def test_the_error_page_shows_each_class(app):
     app.example("Iris")
-    page = app.page("Error")
-    app.qtbot.mouseClick(app.find(QCheckBox, "Show the error of each class"), LEFT, pos=QPoint(6, 8))
+    page = app.page("Error", "Mistakes")
+    app.check("Show the error of each class")
     assert [line.label for line in page.curve.block.classes] == ["setosa", "versicolor", "virginica"]
     assert page.table.block.frame["Judged"].tolist() == [50, 50, 50]
 

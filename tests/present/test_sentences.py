@@ -20,12 +20,12 @@ X = pd.DataFrame(np.random.default_rng(1).normal(size=(400, 3)), columns=list("a
 
 def analysed(frame, n_trees=200, **choices):
     study = planned(Study(Table("t", frame), Choices("y", **choices), Settings(n_trees)))
-    return list(Pipeline().complete(study, OVERVIEW, Progress()))[-1]
+    return list(Pipeline().complete(study, lambda: OVERVIEW, Progress()))[-1]
 
 
 def test_noise_is_called_noise():
     study = analysed(X.assign(y=np.arange(400) % 2))
-    assert "not clearly better" in verdict(study.fit).detail
+    assert "not clearly better" in verdict(study).detail
     assert "matters most" not in importance_chart(study.fit, study.result(IMPORTANCE)).sentence
     shared = (
         map_chart(study.table, study.fit, study.result(MAP)).sentence.removeprefix("About ").partition("%")[0]
@@ -35,7 +35,7 @@ def test_noise_is_called_noise():
 
 def test_a_signal_is_named():
     study = analysed(X.assign(y=X["b"] > 0))
-    assert "not clearly better" not in verdict(study.fit).detail
+    assert "not clearly better" not in verdict(study).detail
     assert importance_chart(study.fit, study.result(IMPORTANCE)).sentence.startswith("“b” matters most")
 
 
@@ -44,13 +44,13 @@ def test_rows_that_were_never_out_of_bag_are_counted():
     n_unjudged = int(
         (np.concatenate([grove.members.draws for grove in study.fit.groves]) > 0).all(axis=0).sum()
     )
-    assert f"{n_unjudged} rows not judged" in verdict(study.fit).detail
+    assert f"{n_unjudged} rows not judged" in verdict(study).detail
     assert f"Not shown: {n_unjudged} rows" in map_chart(study.table, study.fit, study.result(MAP)).sentence
 
 
 def test_one_leaf_trees_get_a_warning_and_no_r_squared():
     study = analysed(X.assign(y=2.5))
-    assert "R² is unavailable" in verdict(study.fit).detail
+    assert "R² is unavailable" in verdict(study).detail
     assert "no-splits" in [notice.code for notice in notices_of(study)]
 
 
@@ -71,5 +71,5 @@ def test_a_share_is_never_rounded_to_all_or_none(share, text):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_skewed_target_is_judged_by_its_signal(seed):
     noise = np.random.default_rng(seed + 10).normal(size=400)
-    assert "not clearly better" not in verdict(analysed(X.assign(y=np.exp(2 * X["a"])), 50 + seed).fit).detail
-    assert "not clearly better" in verdict(analysed(X.assign(y=np.exp(2 * noise))).fit).detail
+    assert "not clearly better" not in verdict(analysed(X.assign(y=np.exp(2 * X["a"])), 50 + seed)).detail
+    assert "not clearly better" in verdict(analysed(X.assign(y=np.exp(2 * noise)))).detail

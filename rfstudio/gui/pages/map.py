@@ -1,6 +1,7 @@
 """The proximity map, large, with its options."""
 
 from functools import partial
+from typing import Any
 
 from rfstudio.analyses.proximity_map import N_AXES
 from rfstudio.gui.page import Page
@@ -9,7 +10,7 @@ from rfstudio.gui.widgets.basics import column, label, row
 from rfstudio.gui.widgets.card import Card
 from rfstudio.gui.widgets.choice import Choice
 from rfstudio.present.proximity_map import Colour, map_chart
-from rfstudio.study.catalogue import ALL_TREES_MAP, MAP
+from rfstudio.study.catalogue import ALL_TREES_MAP, MAP, Analysis
 from rfstudio.study.study import Study
 
 
@@ -28,7 +29,7 @@ class MapPage(Page):
         self.colour.chosen.connect(self.refresh_if_visible)
         self.across.chosen.connect(partial(self._choose_axis, self.up))
         self.up.chosen.connect(partial(self._choose_axis, self.across))
-        self.source.chosen.connect(self._choose_source)
+        self.source.chosen.connect(self.refresh_if_visible)
         captioned = {
             "Colour by": self.colour,
             "Across": self.across,
@@ -43,6 +44,9 @@ class MapPage(Page):
         self.colour.offer({})
         self.source.value, self.across.value, self.up.value = MAP, 0, 1
 
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        return (self.source.value,)
+
     def refresh(self, study: Study) -> None:
         if dataset := study.dataset:
             suffix = " class" if dataset.n_classes else " value"
@@ -56,8 +60,4 @@ class MapPage(Page):
     def _choose_axis(self, other: Choice) -> None:
         if self.across.value == self.up.value:
             other.value = 1 if other.value == 0 else 0
-        self.refresh_if_visible()
-
-    def _choose_source(self) -> None:
-        self.state.want(self.source.value)
         self.refresh_if_visible()

@@ -31,6 +31,6 @@ class OverviewPage(Page):
 
     def refresh(self, study: Study) -> None:
         self.feed_curve(self.curve, study)
-        self.feed_fit(self.mistakes, study, mistakes_chart)
+        self.feed_accuracy(self.mistakes, study, mistakes_chart)
         self.feed_result(self.importance, study, IMPORTANCE, importance_chart)
         self.feed_result(self.map, study, MAP, partial(map_chart, study.table))

@@ -87,8 +87,8 @@ class TreesPage(Page):
         fit, followed = None if self.state.growing else study.fit, self.state.selection.only_row
         self._refresh_tools(study, fit, followed)
         if fit is None:
-            self._outdate(self.tree)
-            self._outdate(self.rows)
+            self.outdate(self.tree)
+            self.outdate(self.rows)
             self.path.setEnabled(False)
             return
         chart, levels = self._chart(study.table, fit), self.levels.value

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 
 from rfstudio.data.schema import Task
 from rfstudio.forest.settings import MAX_SEED_IN_WINDOW, count_features_per_node
+from rfstudio.gui.panels.advanced import Advanced
 from rfstudio.gui.panels.features import FeatureList
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import action_button, button, column, label, number_box, row
@@ -43,19 +44,29 @@ class Controls(QFrame):
         self.seed.setMaximumWidth(100)
         self.seed.setToolTip("Starts the random draws. The same seed always gives the same forest")
         self.train = action_button(train, "primary")
-        self.features = FeatureList(state)
+        self.features, self.advanced = FeatureList(state), Advanced(state)
+        self.auto = button(
+            "Auto", lambda: state.change_settings(auto_trees=self.auto.isChecked()), "chip", "Automatic L"
+        )
+        self.auto.setCheckable(True)
+        self.auto.setToolTip("Grow trees until more would not change the error")
+        self.trees.add_beside_box(self.auto)
 
         question = column(
             row(label("Predict", "heading"), None, self.guessed), self.target, self.task, spacing=5
         )
         tried = column(self.tried, row(*self.presets.values(), spacing=4), spacing=4)
         start = row(label("Seed", "heading"), self.seed, (self.train, 1))
-        self.setLayout(column(question, self.trees, tried, start, (self.features, 1), spacing=13, margins=14))
+        lower = (column(self.advanced.header, (self.advanced, 1), (self.features, 1), spacing=4), 1)
+        self.advanced.unfolded.connect(self.features.setHidden)
+        self.setLayout(
+            column(question, self.trees, tried, start, lower, spacing=11, margins=(14, 12, 14, 10))
+        )
         self.setFixedWidth(max(256, self.fontMetrics().horizontalAdvance("Features per node (p) 00000") + 90))
 
         self.target.chosen.connect(lambda: state.set_target(self.target.value))
         self.task.chosen.connect(lambda: state.set_task(self.task.value))
-        self.trees.moved.connect(lambda n_trees: state.change_settings(n_trees=n_trees))
+        self.trees.moved.connect(lambda n_trees: state.change_settings(n_trees=n_trees, auto_trees=False))
         self.tried.moved.connect(self._set_tried)
         self.seed.valueChanged.connect(lambda seed: state.change_settings(seed=seed))
         train.triggered.connect(self._train)
@@ -87,6 +98,7 @@ class Controls(QFrame):
         if study is None:
             return
         self.trees.show_value(study.settings.n_trees, _TREE_STOPS)
+        self.auto.setChecked(study.settings.auto_trees)
         if self.seed.value() != study.settings.seed:
             with QSignalBlocker(self.seed):
                 self.seed.setValue(study.settings.seed)
@@ -101,7 +113,7 @@ class Controls(QFrame):
             control.setEnabled(dataset is not None)
         if dataset and rules:
             self.presets[None].setVisible(not dataset.n_classes)
-            self.tried.show_value(rules.features_per_node, fine_stops(dataset.n_features))
+            self.tried.show_value(rules.features_per_node, fine_stops(rules.features_per_tree))
             for preset, chip in self.presets.items():
-                tried = count_features_per_node(preset, dataset.n_features, dataset.schema.task)
+                tried = count_features_per_node(preset, rules.features_per_tree, dataset.schema.task)
                 chip.setChecked(tried == rules.features_per_node)

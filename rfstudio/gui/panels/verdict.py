@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QWidget
 
 from rfstudio import words
 from rfstudio.data.notices import Notice
-from rfstudio.forest.fit import Fit
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import column, label
 from rfstudio.gui.widgets.notices import NoticeList
 from rfstudio.present.notices import condense, notices_of
 from rfstudio.present.verdict import Verdict, verdict
+from rfstudio.study.catalogue import VERDICT
 from rfstudio.study.study import Study
 
 _MILLISECONDS_BEFORE_GIVING_WAY = 150  # as the cards wait before they dim
@@ -20,7 +20,7 @@ class VerdictPanel(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state = state
-        self._judged: Fit | None = None
+        self._judged: tuple[object, ...] = ()
         self.headline, self.detail = label(role="headline", wrap=True), label(role="muted", wrap=True)
         for text in (self.headline, self.detail):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -43,15 +43,20 @@ class VerdictPanel(QWidget):
             return
         fit = study.fit if study.is_grown or not state.is_working else None
         if fit:
-            if fit is not self._judged:
-                self._say(verdict(fit))
+            self._say_about(study)
         elif not state.is_working:
             self._say(self._why_no_forest(study))
         elif not self._giving_way.isActive():
             self._giving_way.start()
-        self._judged = fit
         if study.plan:
             self.notices.show_notices(self._notices(study))
+
+    def _say_about(self, study: Study) -> None:
+        assert study.fit
+        basis = (study.fit.curve, *map(study.result, VERDICT))
+        if basis != self._judged:
+            self._say(verdict(study))
+            self._judged = basis
 
     def _notices(self, study: Study) -> list[Notice]:
         # The controls say that the target was guessed, beside the list that changes it.
@@ -74,5 +79,6 @@ class VerdictPanel(QWidget):
 
     def _say(self, said: Verdict) -> None:
         self._giving_way.stop()
+        self._judged = ()
         self.headline.setText(said.headline)
         self.detail.setText(said.detail)

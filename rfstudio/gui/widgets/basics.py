@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -89,6 +90,13 @@ def number_box(name: str, highest: int) -> QSpinBox:
     box = QSpinBox(maximum=highest)
     box.setKeyboardTracking(False)
     box.setAccessibleName(name)
+    return box
+
+
+def check_box(text: str, on_click: Callable[[bool], Any], name: str = "") -> QCheckBox:
+    box = QCheckBox(text)
+    box.setAccessibleName(name or text)
+    box.clicked.connect(on_click)
     return box
 
 

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
@@ -18,6 +18,8 @@ _MILLISECONDS_BEFORE_DIMMING = 150  # a result that is about to arrive should no
 
 
 class Card(QFrame):
+    picked = Signal(object)  # a spot of a chart, or the place of a row in a table's frame
+
     def __init__(self, title: str, zoomable: bool = False) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -84,13 +86,17 @@ class Card(QFrame):
     def _draw(self, block: Block) -> None:
         if isinstance(block, TableBlock):
             table = self.view if isinstance(self.view, FrameView) else FrameView(block.title)
-            self._replace_view(table)
+            if table is not self.view:
+                table.clicked.connect(lambda index: self.picked.emit(int(table.rows.order[index.row()])))
+                self._replace_view(table)
+            table.filling_column = block.fills
             table.show_frame(block.frame, block.formats)
             return
         kind = VIEWS[type(block)]
         chart = self.view if isinstance(self.view, kind) else kind(self._zoomable)
         if chart is not self.view:
             chart.zoomed.connect(self.reset_zoom.setVisible)
+            chart.picked.connect(self.picked)
             self._replace_view(chart)
         chart.show_chart(block)
 

@@ -61,7 +61,7 @@ class FrameModel(QAbstractTableModel):
             return None
         if role == _DISPLAY:
             return self.short_text(index.row(), index.column())
-        if role == _BACKGROUND and not self.text(index.row(), index.column()):
+        if role == _BACKGROUND and not self._formats and not self.text(index.row(), index.column()):
             return QColor(theme.current().warning)
         if role == _ALIGNMENT:
             return _RIGHT if self._column(index.column())[1] else _LEFT

@@ -34,9 +34,13 @@ class NumberSlider(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(3)
         self.slider.setAccessibleName(name)
-        self.setLayout(column(row(label(name, "heading"), None, self.box, spacing=2), self.slider, spacing=2))
+        self._heading = row(label(name, "heading"), None, self.box, spacing=4)
+        self.setLayout(column(self._heading, self.slider, spacing=2))
         self.slider.valueChanged.connect(lambda position: self.box.setValue(self._stops[position - 1]))
         self.box.valueChanged.connect(self._box_changed)
+
+    def add_beside_box(self, widget: QWidget) -> None:
+        self._heading.insertWidget(2, widget)
 
     def show_value(self, value: int, stops: list[int]) -> None:
         if (value, stops) == (self.box.value(), self._stops):

@@ -45,7 +45,7 @@ class FrameView(QTableView):
         if lane:
             lane.busy_changed.connect(self._show_whether_busy)
         self.rows = FrameModel(pd.DataFrame(), {})
-        self._numbered = numbered
+        self._numbered, self.filling_column = numbered, 0
         self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setItemDelegate(PaddedCells(self))
@@ -59,6 +59,7 @@ class FrameView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.horizontalHeader().setSortIndicatorClearable(True)
+        self.horizontalHeader().setMinimumSectionSize(20)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSortIndicatorShown(True)
         self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
@@ -130,8 +131,9 @@ class FrameView(QTableView):
             )
             for column, name in enumerate(self.rows.frame.columns[:_COLUMNS_MEASURED])
         ]
-        if widths and not self._numbered:  # a table of results fills its card; its first column holds names
-            widths[0] = max(90, self.viewport().width() - sum(widths[1:]))
+        if widths and not self._numbered:  # a table of results fills its card
+            widths[self.filling_column] = 0
+            widths[self.filling_column] = max(90, self.viewport().width() - sum(widths))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, max(width, 76) if self._numbered else width)
 

@@ -1,0 +1,88 @@
+"""Why a forest beats its trees: they are fairly strong, and they err differently (Breiman 2001)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfstudio.forest.fit import Fit
+from rfstudio.forest.oob import ratio
+from rfstudio.forest.sampling import expected_oob_share
+from rfstudio.forest.votes import Votes
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Diversity:
+    tree_errors: Array  # each judging tree's own error out of bag, for those that have such rows
+    disagreement: float  # of two trees on a row unseen by both: how often, or their RMS difference
+    strength: float  # NaN for regression
+    correlation: float
+    bound: float  # on the forest's error; NaN where there is none
+    oob_share: float
+    expected_oob_share: float
+
+    @property
+    def tree_error(self) -> float:
+        return float(self.tree_errors.mean()) if len(self.tree_errors) else np.nan
+
+
+def measure_diversity(fit: Fit, progress: Progress | None = None, n_threads: int | None = None) -> Diversity:
+    progress = progress or Progress()
+    progress.begin("Comparing the trees")
+    figures = (_of_classes if fit.dataset.n_classes else _of_numbers)(fit, progress)
+    return Diversity(*figures, fit.oob_share, expected_oob_share(fit.dataset, fit.settings))
+
+
+def _of_classes(fit: Fit, progress: Progress) -> tuple[Array, float, float, float, float]:
+    """The theory is about unit votes, whichever way the forest votes."""
+    target, n_voters = fit.dataset.target, fit.oob.n_voters
+    counts = np.zeros(fit.oob.totals.shape)
+    for grove in fit.judges:
+        progress.check()
+        is_oob = grove.members.draws == 0
+        np.add.at(counts, (np.nonzero(is_oob)[1], grove.answers()[is_oob].astype(np.intp)), 1)
+    margins, rivals = Votes(counts, n_voters, fit.oob.predicted).margins(target)
+    sums = []
+    for grove in fit.judges:
+        progress.check()
+        is_oob, answers = grove.members.draws == 0, grove.answers()
+        sums.append(
+            [
+                mask.sum(axis=1)
+                for mask in (is_oob, is_oob & (answers == target), is_oob & (answers == rivals))
+            ]
+        )
+    n_rows, n_right, n_rival = np.concatenate(sums, axis=1)
+    right, rival = (count[n_rows > 0] / n_rows[n_rows > 0] for count in (n_right, n_rival))
+    disagreement = 1 - float(ratio((counts * (counts - 1)).sum(), n_voters @ (n_voters - 1)))
+    if not len(right):
+        return right, disagreement, np.nan, np.nan, np.nan
+    strength, spread = (
+        float(np.nanmean(margins)),
+        np.sqrt(np.maximum(right + rival - (right - rival) ** 2, 0)).mean(),
+    )
+    correlation = float(ratio(np.nanvar(margins), spread**2))
+    bound = correlation * (1 - strength**2) / strength**2 if strength > 0 else np.nan
+    return 1 - right, disagreement, strength, correlation, bound
+
+
+def _of_numbers(fit: Fit, progress: Progress) -> tuple[Array, float, float, float, float]:
+    n_voters = fit.oob.n_voters
+    row_sums, row_squares, errors = np.zeros(len(n_voters)), np.zeros(len(n_voters)), []
+    for grove in fit.judges:
+        progress.check()
+        is_oob = grove.members.draws == 0
+        for misses, n_rows in zip(
+            (grove.answers() - fit.dataset.target) * is_oob, is_oob.sum(axis=1), strict=True
+        ):
+            row_sums += misses
+            row_squares += misses**2
+            errors += [np.sqrt(misses @ misses / n_rows)] if n_rows else []
+    n_pairs, tree_errors = n_voters @ (n_voters - 1), np.array(errors)
+    if not n_pairs:
+        return tree_errors, np.nan, np.nan, np.nan, np.nan
+    difference = np.sqrt(max(0, 2 * (n_voters * row_squares - row_sums**2).sum() / n_pairs))
+    correlation = float(ratio((row_sums**2 - row_squares).sum() / n_pairs, tree_errors.mean() ** 2))
+    bound = np.sqrt(correlation * np.mean(tree_errors**2)) if correlation >= 0 else np.nan
+    return tree_errors, float(difference), np.nan, correlation, float(bound)

@@ -1,0 +1,67 @@
+"""The error that chance gives: the same forest, grown on shuffled targets."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfstudio.analyses.accuracy import measure_accuracy
+from rfstudio.data.dataset import Dataset
+from rfstudio.errors import Cancelled
+from rfstudio.forest.settings import Settings
+from rfstudio.forest.training import Trainer
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+
+N_SHUFFLES = 20
+MOST_TREES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class RealityCheck:
+    settings: Settings  # resolved
+    error: float  # with the real target
+    shuffled_errors: tuple[float, ...]
+
+    @property
+    def n_as_good(self) -> int:
+        return sum(not error > self.error for error in self.shuffled_errors)
+
+    @property
+    def p_value(self) -> float:
+        return (1 + self.n_as_good) / (1 + len(self.shuffled_errors))
+
+
+def check_reality(
+    dataset: Dataset, settings: Settings, progress: Progress | None = None, n_threads: int | None = None
+) -> RealityCheck:
+    """Publishes the check after each shuffle. If cancelled, returns those so far, if there are any."""
+    progress, random = progress or Progress(), np.random.RandomState(settings.seed)
+    known = replace(settings, n_trees=min(settings.n_trees, MOST_TREES), auto_trees=False).resolved(dataset)
+
+    def error_of(data: Dataset, turn: int) -> float:
+        text = f"Reality check: shuffle {turn} of {N_SHUFFLES}" if turn else "Reality check"
+        part = progress.part(text, turn / (N_SHUFFLES + 1), (turn + 1) / (N_SHUFFLES + 1))
+        fit = Trainer(data, n_threads).train(known, part)
+        progress.check()
+        return measure_accuracy(fit).aim[0]
+
+    progress.begin("Reality check")
+    check = RealityCheck(known, error_of(dataset, 0), ())
+    try:
+        for turn in range(1, N_SHUFFLES + 1):
+            error = error_of(replace(dataset, target=shuffled_target(dataset, random)), turn)
+            progress.publish(check := replace(check, shuffled_errors=(*check.shuffled_errors, error)))
+    except Cancelled:
+        if not check.shuffled_errors:
+            raise
+    return check
+
+
+def shuffled_target(dataset: Dataset, random: np.random.RandomState) -> Array:
+    """A target that belongs to whole groups is shuffled among the groups."""
+    if dataset.groups is not None:
+        of_group = np.empty(dataset.n_units)
+        of_group[dataset.groups] = dataset.target
+        if (of_group[dataset.groups] == dataset.target).all():
+            return random.permutation(of_group)[dataset.groups]
+    return random.permutation(dataset.target)

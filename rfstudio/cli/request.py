@@ -1,0 +1,110 @@
+"""What the flags of `analyze` ask for. Whatever can be refused is refused here, before a tree grows."""
+
+import argparse
+from dataclasses import replace
+from typing import Any
+
+from rfstudio import words
+from rfstudio.analyses.sweep import Swept, values_to_try
+from rfstudio.cli.source import read_as_asked
+from rfstudio.cli.terminal import print_notices, shown_progress
+from rfstudio.data.matching import open_second_table
+from rfstudio.data.roles import Choices, find_column
+from rfstudio.data.schema import Task
+from rfstudio.data.table import Table
+from rfstudio.errors import InputError
+from rfstudio.forest.presets import PRESETS, SUBSPACES
+from rfstudio.forest.settings import Settings
+from rfstudio.present import topics
+from rfstudio.present.topics import Topic
+from rfstudio.study.pipeline import planned
+from rfstudio.study.study import Study
+
+_MOST_HELD_OUT = 0.9
+
+
+def prepare_study(arguments: argparse.Namespace) -> Study:
+    settings, table = _settings(arguments), read_as_asked(arguments)
+    with shown_progress() as progress:
+        test_file = arguments.test and open_second_table(arguments.test, table, progress)
+    study = planned(Study(table, _choices(table, arguments), test_file=test_file))
+    assert study.plan
+    if not study.dataset:
+        print_notices(table.notices)
+        raise InputError(study.plan.problem)
+    if study.test and not study.test.dataset:
+        raise InputError(study.test.notices[0].text)
+    known = settings.resolved(study.dataset)
+    for flag, name in (("--balance", "balance"), ("--impurity", "impurity"), ("--votes", "voting")):
+        if getattr(known, name) != getattr(settings, name) and not study.dataset.n_classes:
+            raise InputError(
+                f"{flag} is for classes, but {words.quoted(study.plan.roles.target)} is a quantity."
+            )
+    for swept in arguments.sweep:
+        values_to_try(study.dataset, known, Swept(swept))
+    return study.with_settings(settings)
+
+
+def asked_topics(arguments: argparse.Namespace) -> list[Topic[Any]]:
+    """Those beyond the usual ones."""
+    names = [*arguments.extras, *["selection"] * arguments.keep_confirmed]
+    if unknown := [name for name in names if name not in topics.NAMED]:
+        raise InputError(f"--with does not know {words.names(unknown)}. It takes {', '.join(topics.NAMED)}.")
+    if arguments.folds and not arguments.sweep:
+        raise InputError("--folds is for a --sweep.")
+    if arguments.tree and arguments.tree > _settings(arguments).n_trees and arguments.trees != "auto":
+        raise InputError(f"There is no tree {arguments.tree:,} among {_settings(arguments).n_trees:,}.")
+    return [
+        *[topics.TUNE] * arguments.tune,
+        *(topics.sweep_topic(Swept(swept), arguments.folds) for swept in dict.fromkeys(arguments.sweep)),
+        *(topics.NAMED[name] for name in dict.fromkeys(names)),
+        *([topics.tree_topic(arguments.tree - 1)] if arguments.tree else []),
+    ]
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    """A preset first, and then the flags that depart from it."""
+    settings, sampling = Settings(seed=arguments.seed, balance=arguments.balance), arguments.sampling
+    if arguments.preset:
+        settings = next(preset for preset in PRESETS if preset.key == arguments.preset).applied_to(settings)
+    if sampling == SUBSPACES.key:
+        settings, sampling = replace(SUBSPACES.applied_to(settings), split_rule=settings.split_rule), None
+    if arguments.tune and (arguments.features or arguments.split_rule):
+        raise InputError("--tune chooses --features and --split-rule itself, so leave those out.")
+    given = {
+        "auto_trees" if arguments.trees == "auto" else "n_trees": arguments.trees == "auto"
+        or arguments.trees,
+        "features_per_node": arguments.features,
+        "sampling": sampling,
+        "sample_size": arguments.sample_size,
+        "features_per_tree": arguments.subspace,
+        "split_rule": arguments.split_rule,
+        "impurity": arguments.impurity,
+        "max_depth": arguments.depth,
+        "min_leaf": arguments.leaf_size,
+        "voting": arguments.votes,
+    }
+    return replace(settings, **{name: value for name, value in given.items() if value is not None})
+
+
+def _choices(table: Table, arguments: argparse.Namespace) -> Choices:
+    target, group = (
+        None if name is None else find_column(table, name) for name in (arguments.target, arguments.group)
+    )
+    used = frozenset(find_column(table, name) for name in arguments.use)
+    ignored = frozenset(find_column(table, name) for name in arguments.ignore)
+    if both := sorted(used & ignored):
+        raise InputError(f"{words.names(both)} cannot be given to both --use and --ignore.")
+    if target is not None and target in used | ignored | {group}:
+        raise InputError(
+            f"{words.quoted(target)} is the target, so it cannot be given to --use, --ignore or --group."
+        )
+    if group in used:
+        raise InputError(f"{words.quoted(group)} is the group, so it cannot be a feature too.")
+    if arguments.holdout > _MOST_HELD_OUT:
+        raise InputError(
+            f"At most {_MOST_HELD_OUT:.0%} of the rows can be held out. Give a share such as 0.2 or 20%."
+        )
+    return Choices(
+        target, Task(arguments.task) if arguments.task else None, used, ignored, group, arguments.holdout
+    )

@@ -1,0 +1,81 @@
+"""An analysis as text for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.data.table import cell_text
+from rfstudio.present.blocks import BarChart, Block, PlotChart, Shape, TableBlock
+from rfstudio.present.importance import aligned
+from rfstudio.present.settings import departures
+from rfstudio.present.topics import IMPORTANCE, Topic, blocks_of
+from rfstudio.present.verdict import account, verdict
+from rfstudio.study.study import Study
+
+_BARS_PRINTED = 10
+_ROWS_PRINTED = 20
+
+
+def as_text(study: Study, asked: Sequence[Topic[Any]]) -> str:
+    fit, setup = study.fit, study.setup
+    assert fit and setup
+    schema, said = fit.dataset.schema, verdict(study)
+    settings = [
+        words.count(fit.n_trees, "tree"),
+        f"{words.count(fit.rules.features_per_node, 'feature')} per node",
+        *departures(setup, fit.settings),
+        f"seed {fit.rules.seed}",
+    ]
+    lines = [
+        f"{study.table.name}: {account(study)}",
+        f"{schema.task.capitalize()} of {words.quoted(schema.target)}: {', '.join(settings)}",
+        "",
+        said.headline,
+        said.detail,
+    ]
+    for bars in blocks_of(study, IMPORTANCE):
+        assert isinstance(bars, BarChart)
+        lines += ["", bars.sentence, f"{bars.x_label}:", *_bars(bars)]
+    for topic in asked:
+        for block in blocks_of(study, topic):
+            lines += [
+                "",
+                f"{block.title}{'' if block.title.endswith('?') else ':'} {block.sentence}",
+                *_details(block),
+            ]
+    return "\n".join(lines)
+
+
+def _bars(bars: BarChart) -> Iterator[str]:
+    names = [words.shorten(name, 40) for name in bars.names[:_BARS_PRINTED]]
+    width, show = max(map(len, names)), aligned(bars.values)
+    return (f"  {name:{width}}  {show(value):>9}" for name, value in zip(names, bars.values, strict=False))
+
+
+def _details(block: Block) -> Iterator[str]:
+    if isinstance(block, TableBlock):
+        shown = block.frame.head(_ROWS_PRINTED)
+        columns = [[name, *(_cell(block, name, value) for value in shown[name])] for name in shown]
+        yield from _grid(columns)
+        if n_more := len(block.frame) - len(shown):
+            yield f"  and {n_more:,} more"
+    elif isinstance(block, PlotChart) and block.x_names:
+        lines = [series for series in block.series if series.shape is Shape.JOINED_DOTS]
+        columns = [
+            [series.label if len(lines) > 1 else block.y_label, *map(words.number, series.y)]
+            for series in lines
+        ]
+        yield from _grid([[block.x_label, *block.x_names], *columns]) if lines else ()
+
+
+def _cell(table: TableBlock, column: str, value: Any) -> str:
+    show = table.formats.get(column)
+    return words.shorten(show(value) if show and not pd.isna(value) else cell_text(value), 40)
+
+
+def _grid(columns: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in columns]
+    for cells in zip(*columns, strict=True):
+        yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True)).rstrip()

@@ -1,0 +1,61 @@
+"""Runs one experiment at a time, beside the present forest, and shows how far it has got."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rfstudio.gui.jobs import Lane
+from rfstudio.progress import Progress
+from rfstudio.study.catalogue import Result
+from rfstudio.study.experiments import Experiment, Trial
+from rfstudio.study.pipeline import try_out
+from rfstudio.study.study import Study
+
+_MILLISECONDS_BETWEEN_FRAMES = 200
+
+
+class Experimenter(QObject):
+    changed = Signal()
+    finished = Signal(object, object)  # the Experiment and its Trial
+
+    def __init__(self, wait_for_kernels: Callable[[Progress], None], parent: QObject) -> None:
+        super().__init__(parent)
+        self.lane, self._wait_for_kernels = Lane("experiments", self), wait_for_kernels
+        self.running: Experiment[Any] | None = None
+        self._partial: Trial[Any] | None = None
+        self._frames = QTimer(self, interval=_MILLISECONDS_BETWEEN_FRAMES)
+        self._frames.timeout.connect(self._look)
+        self.lane.busy_changed.connect(self._follow_lane)
+
+    def start(self, study: Study, experiment: Experiment[Any]) -> None:
+        assert study.setup and study.known_settings
+        bare = study.without_forest()
+
+        def work(progress: Progress) -> Iterator[Trial[Any]]:
+            self._wait_for_kernels(progress)
+            yield try_out(bare, experiment, progress)
+
+        self.running, self._partial = experiment, Trial(study.setup, study.known_settings, None)
+        self.lane.start(work, partial(self.finished.emit, experiment))
+
+    def so_far(self, study: Study, experiment: Experiment[Result]) -> Result | None:
+        trial = self._partial if experiment == self.running else None
+        return (
+            trial.result if trial and trial.holds_for(experiment, study.setup, study.known_settings) else None
+        )
+
+    def _follow_lane(self) -> None:
+        if self.lane.progress:
+            self._frames.start()
+        else:
+            self._frames.stop()
+            self.running = self._partial = None
+        self.changed.emit()
+
+    def _look(self) -> None:
+        progress, trial = self.lane.progress, self._partial
+        if progress and trial and progress.snapshot is not trial.result:
+            self._partial = Trial(trial.setup, trial.settings, progress.snapshot)
+            self.changed.emit()

@@ -1,0 +1,1 @@
+"""The Error page: how good the forest is, where it goes wrong, why it works, and what chance gives."""

@@ -1,0 +1,66 @@
+"""Holds the parts together, and chooses the rows to test on."""
+
+from rfstudio import words
+from rfstudio.gui.actions import Actions
+from rfstudio.gui.binder import Binder
+from rfstudio.gui.pages.error.mistakes import MistakesPart
+from rfstudio.gui.pages.error.reality import RealityPart
+from rfstudio.gui.pages.error.thresholds import ThresholdsPart
+from rfstudio.gui.pages.error.workings import WorkingsPart
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import check_box, label
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.study.study import Study
+
+_SHARES = (0.1, 0.2, 0.25, 0.33, 0.5)
+_OPEN_FILE, _ANOTHER_FILE = "open file", "another file"
+
+
+class ErrorPage(Binder):
+    title = "Error"
+
+    def __init__(self, state: AppState, commands: Actions) -> None:
+        super().__init__(state)
+        self._commands = commands
+        self.test = Choice("Test on", 14)
+        self.on_test = check_box("Show those rows", self._refresh_parts, "Show the results on the test rows")
+        self.mistakes = MistakesPart(state, self._shows_test)
+        self.thresholds = ThresholdsPart(state, self._shows_test)
+        self.workings, self.reality = WorkingsPart(state), RealityPart(state)
+        parts = (self.mistakes, self.thresholds, self.workings, self.reality)
+        self.bind(parts, label("Test on", "muted"), self.test, self.on_test)
+        self.test.chosen.connect(self._choose_test)
+        self.bar.currentChanged.connect(self.refresh_if_visible)
+
+    def reset(self) -> None:
+        super().reset()
+        self.on_test.setChecked(False)
+
+    def refresh(self, study: Study) -> None:
+        super().refresh(study)
+        options: dict[float | str, str] = {0: "Nothing"}
+        options |= {
+            share: f"{share:.0%} held out" for share in sorted({*_SHARES, study.choices.held_out} - {0})
+        }
+        options |= {_OPEN_FILE: words.shorten(study.test_file.name)} if study.test_file else {}
+        self.test.offer(options | {_ANOTHER_FILE: "A file…"})
+        self.test.value = _OPEN_FILE if study.test_file else study.choices.held_out
+        self.on_test.setVisible(_has_test(study) and self.bar.currentIndex() < 2)
+
+    def _shows_test(self, study: Study) -> bool:
+        return self.on_test.isChecked() and _has_test(study)
+
+    def _refresh_parts(self, _: bool) -> None:
+        self.mistakes.refresh_if_visible()
+        self.thresholds.refresh_if_visible()
+
+    def _choose_test(self) -> None:
+        if self.test.value == _ANOTHER_FILE:
+            self._commands.ask_for_table("Open a table to test on", self.state.test_on)
+            self.refresh_if_visible()
+        elif self.test.value != _OPEN_FILE:
+            self.state.hold_out(self.test.value)
+
+
+def _has_test(study: Study) -> bool:
+    return bool(study.test.dataset if study.test else study.choices.held_out or study.test_file)

@@ -1,0 +1,41 @@
+"""One click finds p and the split rule, and sets them."""
+
+from typing import Any
+
+from rfstudio.gui.page import Page
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import ElidedLabel, column, row
+from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.starter import Starter
+from rfstudio.present.tuning import tuning_chart, tuning_table
+from rfstudio.study.experiments import TUNING, Experiment
+from rfstudio.study.study import Study
+
+
+class AutoTunePart(Page):
+    title = "Auto-tune"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.chart, self.table, self.hint = Card("Auto-tune"), Card("Candidates"), ElidedLabel("muted")
+        tools = row(Starter(state, "Auto-tune", lambda: TUNING), (self.hint, 1))
+        self.setLayout(column(tools, (row((self.chart, 6), (self.table, 5)), 1), spacing=6))
+        self.table.picked.connect(self._adopt)
+        state.experimenter.finished.connect(self._adopt_winner)
+
+    def refresh(self, study: Study) -> None:
+        self.feed_finding(self.chart, study, TUNING, tuning_chart, "Press Auto-tune.")
+        self.feed_finding(self.table, study, TUNING, tuning_table, "Press Auto-tune.")
+        self.hint.setText(
+            "Click a candidate in the table to use it instead."
+            if self.table.is_current
+            else "Tries several values of p under both split rules, and sets the best."
+        )
+
+    def _adopt(self, place: int) -> None:
+        if (study := self.state.study) and (tuning := study.finding(TUNING)):
+            self.state.set_settings(tuning.candidates[place].applied_to(study.settings))
+
+    def _adopt_winner(self, experiment: Experiment[Any]) -> None:
+        if experiment == TUNING and (study := self.state.study) and (tuning := study.finding(TUNING)):
+            self._adopt(tuning.candidates.index(tuning.best))

@@ -1,0 +1,23 @@
+"""Holds the parts together."""
+
+from rfstudio.gui.binder import Binder
+from rfstudio.gui.pages.tune.auto_tune import AutoTunePart
+from rfstudio.gui.pages.tune.boruta import BorutaPart
+from rfstudio.gui.pages.tune.enough_trees import EnoughTreesPart
+from rfstudio.gui.pages.tune.history import HistoryPart
+from rfstudio.gui.pages.tune.sweep import SweepPart
+from rfstudio.gui.state import AppState
+
+
+class TunePage(Binder):
+    title = "Tune"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.sweep, self.auto_tune, self.enough_trees = (
+            SweepPart(state),
+            AutoTunePart(state),
+            EnoughTreesPart(state),
+        )
+        self.boruta, self.history = BorutaPart(state), HistoryPart(state)
+        self.bind((self.sweep, self.auto_tune, self.enough_trees, self.boruta, self.history))

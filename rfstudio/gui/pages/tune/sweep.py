@@ -1,0 +1,58 @@
+"""The error across one setting. A click adopts a value."""
+
+from PySide6.QtCore import QPointF
+
+from rfstudio.analyses.sweep import Sweep, Swept
+from rfstudio.gui.page import Page
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import ElidedLabel, column, label, row
+from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.gui.widgets.starter import Starter
+from rfstudio.present.sweep import AXES, diversity_chart, sweep_chart
+from rfstudio.study.experiments import Experiment, sweep_of
+from rfstudio.study.study import Study
+
+
+class SweepPart(Page):
+    title = "Sweep"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.swept, self.folds = Choice("Setting to sweep", 17), Choice("Judge by", 14)
+        self.swept.offer(AXES)
+        self.folds.offer({None: "Out-of-bag error", **{count: f"{count}-fold CV" for count in (3, 5, 10)}})
+        self.error, self.diversity = Card("Error across a setting"), Card("Strength and correlation")
+        self.hint = ElidedLabel("muted", "Click a point to adopt it.")
+        tools = (
+            self.swept,
+            label("by", "muted"),
+            self.folds,
+            Starter(state, "Sweep", self._experiment),
+            (self.hint, 1),
+        )
+        self.setLayout(column(row(*tools), (row((self.error, 6), (self.diversity, 5)), 1), spacing=6))
+        for choice in (self.swept, self.folds):
+            choice.chosen.connect(self._choose)
+        for card in (self.error, self.diversity):
+            card.picked.connect(self._adopt)
+
+    def refresh(self, study: Study) -> None:
+        self.feed_finding(
+            self.error, study, self._experiment(), sweep_chart, "Press Sweep to grow a forest for each value."
+        )
+        self.feed_finding(self.diversity, study, self._experiment(), diversity_chart, "Press Sweep.")
+        self.hint.setText("Click a point to adopt it." if self.error.is_current else "")
+
+    def _experiment(self) -> Experiment[Sweep]:
+        return sweep_of(Swept(self.swept.value), self.folds.value)
+
+    def _choose(self) -> None:
+        super().reset()
+        self.refresh_if_visible()
+
+    def _adopt(self, spot: QPointF) -> None:
+        study, experiment = self.state.study, self._experiment()
+        sweep = study and (self.state.experimenter.so_far(study, experiment) or study.finding(experiment))
+        if sweep and 0 <= (place := round(spot.x())) < len(sweep.points):
+            self.state.change_settings(**{sweep.swept.setting: sweep.values[place]})

@@ -1,0 +1,25 @@
+"""The button that starts an experiment."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import button, row
+from rfstudio.study.experiments import Experiment
+
+
+class Starter(QWidget):
+    def __init__(
+        self, state: AppState, text: str, experiment: Callable[[], Experiment[Any]], role: str = "primary"
+    ) -> None:
+        super().__init__()
+        self._state = state
+        self.setLayout(row(button(text, lambda: state.try_out(experiment()), role)))
+        state.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        """One at a time, so that a click cannot throw away a long run."""
+        study = self._state.study
+        self.setEnabled(bool(study and study.dataset) and self._state.experimenter.running is None)

@@ -1,0 +1,62 @@
+"""Feature selection by Boruta."""
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.boruta import MAX_ROUNDS, SIGNIFICANCE, Decision, Screening
+from rfstudio.data.schema import Schema
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import BarChart, Groups, Ink, Mark, TableBlock
+
+_DEFINITION = f"""Boruta adds a shuffled copy, a shadow, of each feature and grows a forest, round after round. A \
+feature scores a hit when its importance (MDA) is above every shadow's.
+
+Confirmed: more hits than coin flips would give. Rejected: fewer. The level is {SIGNIFICANCE:.0%} for all features \
+together. What is open after {MAX_ROUNDS} rounds is tentative.
+
+It finds every feature with a signal in these rows, including those that repeat each other. The error after \
+selecting is optimistic, since the same rows chose the features."""
+
+
+def boruta_chart(schema: Schema, screening: Screening) -> BarChart:
+    order, factor = _order(screening), 100 if schema.classes else 1
+    codes = _codes(screening)[order]
+    return BarChart(
+        title="Which features carry a signal",
+        sentence=_sentence(screening),
+        definition=_DEFINITION,
+        x_label="Median MDA (% points)" if schema.classes else "Median MDA (squared error)",
+        names=[schema.features[index].name for index in order],
+        values=factor * screening.median_mda[order],
+        errors=None,
+        groups=Groups(
+            [each.capitalize() for each in Decision], codes, inks=(Ink.MAIN, Ink.SECOND, Ink.MUTED)
+        ),
+        mark=Mark("Best shadow", factor * screening.shadow_mda, is_vertical=True),
+    )
+
+
+def boruta_table(schema: Schema, screening: Screening) -> TableBlock:
+    frame = boruta_frame(schema, screening).iloc[:, :4].rename(columns=str.capitalize)
+    return TableBlock("Decisions", "A hit is a round in which it beat every shadow.", _DEFINITION, frame)
+
+
+def boruta_frame(schema: Schema, screening: Screening) -> pd.DataFrame:
+    columns = {"feature": schema.feature_names, "decision": [each.value for each in screening.decisions]}
+    figures = {"hits": screening.hits, "rounds": screening.rounds, "median_mda": screening.median_mda}
+    figures |= {"lower_quartile": screening.lower_quartile, "upper_quartile": screening.upper_quartile}
+    return pd.DataFrame({**columns, **figures}).iloc[_order(screening)]
+
+
+def _codes(screening: Screening) -> Array:
+    return np.array([list(Decision).index(each) for each in screening.decisions])
+
+
+def _order(screening: Screening) -> Array:
+    return np.lexsort((-screening.median_mda, _codes(screening)))
+
+
+def _sentence(screening: Screening) -> str:
+    counts = ", ".join(f"{len(screening.features(each)):,} {each}" for each in Decision)
+    return f"After {words.count(screening.n_rounds, 'round')}{'' if screening.is_finished else ' so far'}: {counts}."

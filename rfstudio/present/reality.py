@@ -1,0 +1,75 @@
+"""The reality check: the real error beside those of shuffled targets."""
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.reality import MOST_TREES, RealityCheck
+from rfstudio.present.blocks import Ink, Mark, PlotChart, Series, Shape
+from rfstudio.present.units import NONE_JUDGED, ErrorUnit
+from rfstudio.study.study import Study
+
+_DEFINITION = f"""The target is shuffled among the rows, which destroys any link with the features, and the forest \
+is grown again. Those errors are what chance gives on this table. A real result lies below all of them.
+
+p = (1 + shuffles that did as well) / (1 + shuffles).
+
+Every forest here, the real one too, has at most {MOST_TREES} trees. A target that belongs to whole groups is \
+shuffled among the groups. The check cannot reveal a leak or duplicated rows, which are real links."""
+
+
+def reality_chart(study: Study, check: RealityCheck) -> PlotChart:
+    assert study.dataset
+    unit, errors = (
+        ErrorUnit.of(study.dataset.schema, check.settings, as_aimed=True),
+        np.array(check.shuffled_errors),
+    )
+    dots = Series(
+        "Shuffled target",
+        np.arange(len(errors)),
+        unit.factor * errors,
+        Shape.DOTS,
+        Ink.ALERT,
+        describe_point=lambda turn: f"Shuffle {turn + 1}: {unit.show(errors[turn])}",
+    )
+    real = Mark(
+        f"Real target, {words.count(check.settings.n_trees, 'tree')}", unit.factor * check.error, ink=Ink.MAIN
+    )
+    names, top = (
+        [str(turn + 1) for turn in range(len(errors))],
+        unit.factor * np.fmax.reduce([*errors, check.error, 0]),
+    )
+    sentence = _sentence(check, unit)
+    return PlotChart(
+        "Reality check",
+        sentence,
+        _DEFINITION,
+        "Shuffle",
+        unit.axis,
+        [dots],
+        [real],
+        names,
+        None,
+        (0, top or 1),
+    )
+
+
+def reality_frame(check: RealityCheck) -> pd.DataFrame:
+    errors = [check.error, *check.shuffled_errors]
+    return pd.DataFrame({"shuffle": range(len(errors)), "error": errors})
+
+
+def _sentence(check: RealityCheck, unit: ErrorUnit) -> str:
+    errors = np.array(check.shuffled_errors)
+    if np.isnan([check.error, *errors]).any():
+        return NONE_JUDGED
+    text = (
+        f"Chance gives {unit.show(errors.min())} to {unit.show(errors.max())}; "
+        f"the real target {unit.show(check.error)}."
+    )
+    if check.n_as_good:
+        return (
+            f"{text} {check.n_as_good} of {len(errors)} shuffles did "
+            f"as well (p = {check.p_value:.2f}), so it may be chance."
+        )
+    return f"{text} None of {words.count(len(errors), 'shuffle')} did as well (p = {check.p_value:.3f})."

@@ -1,0 +1,59 @@
+"""Settings in words."""
+
+from rfstudio import words
+from rfstudio.forest.settings import USUAL_SAMPLE_SIZES, Impurity, Sampling, Settings, SplitRule, Voting
+from rfstudio.study.history import Setup
+
+SAMPLING_NAMES = {
+    Sampling.BOOTSTRAP: "Bootstrap",
+    Sampling.SUBSAMPLE: "Subsample",
+    Sampling.COIN_FLIP: "Coin flips",
+    Sampling.ALL_ROWS: "All rows",
+}
+SPLIT_RULE_NAMES = {SplitRule.BEST: "Best cut", SplitRule.RANDOM: "Random cut"}
+IMPURITY_NAMES = {Impurity.GINI: "Gini", Impurity.ENTROPY: "Entropy"}
+VOTING_NAMES = {Voting.UNIT: "One each", Voting.AVERAGED: "Averaged", Voting.WEIGHTED: "Weighted"}
+
+
+def departures(setup: Setup, known: Settings) -> list[str]:
+    """All that sets a forest apart from the default, other than L, p and the seed."""
+    return [phrase for phrase, is_usual in _phrases(setup, known) if not is_usual]
+
+
+def differences(setup: Setup, known: Settings, other_setup: Setup, other: Settings) -> list[str]:
+    """What is so in the first and not in the other, apart from L and p."""
+    pairs = zip(_phrases(setup, known), _phrases(other_setup, other), strict=True)
+    parts = [
+        phrase for (phrase, is_usual), second in pairs if phrase != second[0] and not (is_usual and second[1])
+    ]
+    parts += [f"seed {known.seed}"] if known.seed != other.seed else []
+    return parts + feature_changes(setup, other_setup)
+
+
+def feature_changes(setup: Setup, other: Setup) -> list[str]:
+    then, now = set(setup.schema.feature_names), set(other.schema.feature_names)
+    if len(then ^ now) == 1:
+        return [f"{'with' if then > now else 'without'} {(then ^ now).pop()}"]
+    return [words.count(len(then), "feature")] if then != now else []
+
+
+def _phrases(setup: Setup, known: Settings) -> list[tuple[str, bool]]:
+    """Each aspect in words, and whether that is its default."""
+    has_usual_size = known.sample_size == USUAL_SAMPLE_SIZES.get(known.sampling)
+    size = "" if has_usual_size else f" of {100 * (known.sample_size or 1):g}%"
+    has_all = known.features_per_tree == len(setup.schema.features)
+    return [
+        (
+            SAMPLING_NAMES[known.sampling].lower() + size,
+            known.sampling is Sampling.BOOTSTRAP and has_usual_size,
+        ),
+        (f"{'all' if has_all else known.features_per_tree} features per tree", has_all),
+        (f"{known.split_rule} cuts", known.split_rule is SplitRule.BEST),
+        ("Gini" if known.impurity is Impurity.GINI else "entropy", known.impurity is Impurity.GINI),
+        (f"depth {known.max_depth}" if known.max_depth else "any depth", not known.max_depth),
+        (f"leaves of {known.min_leaf}", known.min_leaf == 1),
+        (f"{known.voting} votes", known.voting is Voting.UNIT),
+        ("balanced" if known.balance else "not balanced", not known.balance),
+        (f"grouped by {setup.group}" if setup.group else "not grouped", not setup.group),
+        (f"{setup.held_out:.0%} held out", not setup.held_out),
+    ]

@@ -1,0 +1,34 @@
+"""One tree as tables."""
+
+import numpy as np
+import pandas as pd
+
+from rfstudio.analyses.tree import Tree
+from rfstudio.forest.grove import times_drawn
+from rfstudio.present.tree import tree_chart
+from rfstudio.study.study import Study
+
+
+def nodes_frame(study: Study, tree: Tree) -> pd.DataFrame:
+    chart, classes, is_split = tree_chart(study.table, tree), tree.schema.classes, tree.left > 0
+    columns = {
+        "node": np.arange(len(tree)) + 1,
+        "depth": tree.depth,
+        "question": [chart.question(node).full if is_split[node] else None for node in range(len(tree))],
+        "gaps": [
+            ("yes" if tree.split(node).gaps_go_left else "no") if is_split[node] else None
+            for node in range(len(tree))
+        ],
+        "yes": pd.Series(tree.left + 1, dtype="Int64").where(is_split),
+        "no": pd.Series(tree.left + 2, dtype="Int64").where(is_split),
+        "draws": tree.n_draws,
+        "predicted": np.array(classes)[tree.prediction.astype(int)] if classes else tree.prediction,
+    }
+    mix = () if tree.mix is None else tree.mix.toarray().T
+    return pd.DataFrame(columns | {f"draws:{name}": draws for name, draws in zip(classes, mix, strict=True)})
+
+
+def rows_frame(study: Study, tree: Tree) -> pd.DataFrame:
+    assert study.dataset
+    columns = {"row": study.dataset.rows + 1, "draws": times_drawn(tree.row_draws)}
+    return pd.DataFrame(columns | {"out_of_bag": tree.row_draws == 0, "leaf": tree.row_leaves + 1})

@@ -1,0 +1,103 @@
+"""Auto-tune: the candidates and the winner."""
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.tuning import Candidate, Tuning
+from rfstudio.forest.settings import SplitRule
+from rfstudio.present.blocks import Ink, PlotChart, Series, Shape, TableBlock
+from rfstudio.present.settings import SPLIT_RULE_NAMES
+from rfstudio.present.units import NONE_JUDGED, ErrorUnit
+from rfstudio.study.study import Study
+
+_DEFINITION = """A few values of p race under both split rules. Weak candidates are dropped early, so their errors, \
+from fewer trees, are a little too high.
+
+For classes they are ranked by a smoothed error, in which a close vote counts as partly wrong. That is less a \
+matter of luck than the plain error. The default stays unless the winner's plain error is as low too.
+
+The winner's error is slightly optimistic, because it was picked for being low."""
+
+
+def tuning_chart(study: Study, tuning: Tuning) -> PlotChart:
+    unit, counts = _unit(study), sorted({each.features_per_node for each in tuning.candidates})
+
+    def series_of(label: str, candidates: list[Candidate], shape: Shape, ink: Ink) -> Series:
+        x = [
+            counts.index(each.features_per_node) + (0.08 if each.split_rule is SplitRule.RANDOM else -0.08)
+            for each in candidates
+        ]
+        errors, low, high = unit.factor * np.array([(each.error, *each.interval) for each in candidates]).T
+
+        def describe(place: int) -> str:
+            each = candidates[place]
+            return f"{_phrase(each)}: {unit.show(each.error)} at {words.count(each.n_trees, 'tree')}"
+
+        return Series(
+            label, np.array(x), errors, shape, ink, None if shape is Shape.RINGS else (low, high), describe
+        )
+
+    series = [
+        series_of(SPLIT_RULE_NAMES[rule], candidates, Shape.DOTS, ink)
+        for rule, ink in zip(SplitRule, (Ink.MAIN, Ink.SECOND), strict=True)
+        if (candidates := [each for each in tuning.candidates if each.split_rule is rule])
+    ]
+    series.append(series_of("Chosen", [tuning.best], Shape.RINGS, Ink.MAIN))
+    names, sentence = [f"{count:,}" for count in counts], _sentence(tuning, unit)
+    return PlotChart(
+        "Auto-tune", sentence, _DEFINITION, "Features per node (p)", unit.axis, series, (), names
+    )
+
+
+def tuning_table(study: Study, tuning: Tuning) -> TableBlock:
+    unit, most = _unit(study), tuning.best.n_trees
+    notes = {tuning.default: "default", tuning.best: "chosen"}
+    lines = [
+        (
+            SPLIT_RULE_NAMES[each.split_rule],
+            each.features_per_node,
+            each.n_trees,
+            each.error,
+            notes.get(each, "dropped" * (each.n_trees < most)),
+        )
+        for each in tuning.candidates
+    ]
+    frame = pd.DataFrame(lines, columns=["Split rule", "p", "Trees", unit.name, "Outcome"])
+    sentence = f"{words.count(len(lines), 'candidate')} raced."
+    return TableBlock("Candidates", sentence, _DEFINITION, frame, {unit.name: unit.show})
+
+
+def tuning_frame(tuning: Tuning) -> pd.DataFrame:
+    lines = [
+        (
+            each.split_rule.value,
+            each.features_per_node,
+            each.n_trees,
+            each.error,
+            *each.interval,
+            each is tuning.best,
+        )
+        for each in tuning.candidates
+    ]
+    return pd.DataFrame(
+        lines, columns=["split_rule", "features_per_node", "trees", "error", "lower", "upper", "chosen"]
+    )
+
+
+def _unit(study: Study) -> ErrorUnit:
+    assert study.dataset and study.known_settings
+    return ErrorUnit.of(study.dataset.schema, study.known_settings, as_aimed=True)
+
+
+def _phrase(candidate: Candidate) -> str:
+    return f"p = {candidate.features_per_node} with {candidate.split_rule} cuts"
+
+
+def _sentence(tuning: Tuning, unit: ErrorUnit) -> str:
+    best, default = tuning.best, tuning.default
+    if np.isnan(best.error):
+        return NONE_JUDGED
+    if best is default:
+        return f"Nothing beat the default, {_phrase(best)}: {unit.show(best.error)}."
+    return f"Chosen: {_phrase(best)}, {unit.show(best.error)}; the default has {unit.show(default.error)}."

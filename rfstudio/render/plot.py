@@ -1,0 +1,108 @@
+"""Draws a PlotChart: a few series of lines, dots or bars on common axes."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPen
+
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import Ink, PlotChart, Series, Shape
+from rfstudio.render import theme
+from rfstudio.render.chart import ChartView, colour_of, line_pen, mark_pen
+from rfstudio.render.legend import Entry
+from rfstudio.render.markers import Marker
+from rfstudio.render.scatter import extent
+
+_HOVER_PIXELS = 28
+_MOST_POINTS_IN_A_LINE = 600
+
+
+class PlotView(ChartView[PlotChart]):
+    def draw(self, chart: PlotChart) -> list[Entry]:
+        entries = [Entry(series.label, self._add(series)) for series in chart.series]
+        for mark in chart.marks:
+            if np.isfinite(mark.value):
+                self.plot.addItem(
+                    pg.InfiniteLine(mark.value, angle=90 * mark.is_vertical, pen=mark_pen(mark))
+                )
+                entries.append(Entry(mark.label, mark_pen(mark)))
+        self.y_axis.whole_numbers = any(series.shape is Shape.BARS for series in chart.series)
+        self.y_axis.restyle(chart.y_label)
+        return [entry for entry in entries if entry.text]
+
+    def arrange(self, chart: PlotChart) -> None:
+        if chart.x_names is None:
+            self.x_axis.show_numbers()
+        else:
+            self.x_axis.show_names(
+                chart.x_names, max(48, (self.width() - 70) / max(1, len(chart.x_names)) - 6)
+            )
+        self.x_axis.restyle(chart.x_label)
+
+    def show_all(self, chart: PlotChart) -> None:
+        x: list[Any] = [[mark.value] for mark in chart.marks if mark.is_vertical]
+        y: list[Any] = [[mark.value] for mark in chart.marks if not mark.is_vertical]
+        for series in chart.series:
+            half_bar = _bar_width(series) / 2 if series.shape is Shape.BARS else 0
+            x += [series.x - half_bar, series.x + half_bar]
+            y += [series.y, *(series.whiskers or ()), [0] * (series.shape is Shape.BARS)]
+        x_range = (-0.4, len(chart.x_names) - 0.6) if chart.x_names else extent(np.concatenate([[], *x]))
+        self.plot.setXRange(*(chart.x_range or x_range), padding=0.03)
+        self.plot.setYRange(*(chart.y_range or extent(np.concatenate([[], *y]))), padding=0.04)
+
+    def describe(self, chart: PlotChart, spot: QPointF) -> str | None:
+        pixel_width, pixel_height = self.plot.viewPixelSize()
+        nearest, text = float(_HOVER_PIXELS), None
+        for series in chart.series:
+            if series.describe_point and len(series.x):
+                rise = (series.y - spot.y()) / pixel_height * (series.shape is not Shape.BARS)
+                distance = np.nan_to_num(np.hypot((series.x - spot.x()) / pixel_width, rise), nan=np.inf)
+                if distance.min() < nearest:
+                    nearest, text = distance.min(), series.describe_point(int(distance.argmin()))
+        return text
+
+    def pick(self, chart: PlotChart, spot: QPointF) -> QPointF | None:
+        return spot if self.plot.viewRect().contains(spot) else None
+
+    def _add(self, series: Series) -> Marker | QPen:
+        """Returns its swatch."""
+        colour, shown = colour_of(series.ink), np.isfinite(series.x) & np.isfinite(series.y)
+        x, y = np.asarray(series.x, float)[shown], np.asarray(series.y, float)[shown]
+        if series.shape is Shape.BARS:
+            width = 0.92 * _bar_width(series)
+            self.plot.addItem(pg.BarGraphItem(x=x, height=y, width=width, brush=colour, pen=pg.mkPen(None)))
+            return Marker(colour, "s")
+        if series.whiskers:
+            low, high = (np.nan_to_num(limit[shown] - y) for limit in series.whiskers)
+            self.plot.addItem(pg.ErrorBarItem(x=x, y=y, top=high, bottom=-low, pen=line_pen(colour, 2, 0.45)))
+        is_faint = series.ink is Ink.MUTED
+        pen = line_pen(colour, 1 if is_faint else 2, dashed=series.shape is Shape.DASHES)
+        if series.shape not in (Shape.DOTS, Shape.RINGS):
+            self.plot.addItem(pg.PlotCurveItem(*_thinned(x, y), pen=pen, antialias=True))
+        if series.shape in (Shape.LINE, Shape.DASHES):
+            return pen
+        if series.shape is Shape.RINGS:
+            colour = theme.current().text if series.ink is Ink.MAIN else colour
+            self.plot.addItem(
+                pg.ScatterPlotItem(x, y, size=16, pen=line_pen(colour, 1.5), brush=None, antialias=True)
+            )
+            return Marker(colour, "ring")
+        self.plot.addItem(pg.ScatterPlotItem(x, y, size=8, pen=None, brush=colour, antialias=True))
+        return Marker(colour)
+
+
+def _bar_width(series: Series) -> float:
+    return (
+        float(series.x[1] - series.x[0]) if len(series.x) > 1 else np.abs(series.x).max(initial=0) / 50 or 0.1
+    )
+
+
+def _thinned(x: Array, y: Array) -> tuple[Array, Array]:
+    """Evenly along the line's length, since wide smooth lines are slow to paint."""
+    if len(x) <= _MOST_POINTS_IN_A_LINE:
+        return x, y
+    length = np.r_[0, np.cumsum(np.hypot(np.diff(x) / (np.ptp(x) or 1), np.diff(y) / (np.ptp(y) or 1)))]
+    kept = np.unique(np.searchsorted(length, np.linspace(0, length[-1], _MOST_POINTS_IN_A_LINE)))
+    return x[kept], y[kept]

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from rfstudio.data.matching import ColumnsAbsent, match_table
+from rfstudio.data.options import Pasted
+from rfstudio.data.reading import open_table
+from rfstudio.data.schema import UNSEEN_LEVEL, Feature, Schema
+from rfstudio.errors import InputError
+
+TRAINING = open_table(
+    Pasted(
+        "Size,Code,Region,Day\n"
+        + "".join(f"{i}.5,00{i % 3},{('NA', 'EU', 'Asia')[i % 3]},2020-01-{i + 1:02}\n" for i in range(24))
+    )
+)
+NAMES = list(TRAINING.columns)
+SCHEMA = Schema(tuple(Feature.of(name, TRAINING.frame[name]) for name in NAMES), "y")
+
+
+def encoded(text):
+    return SCHEMA.encode(match_table(open_table(Pasted(text)), TRAINING, NAMES).frame)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Size,Code,Region,Day\n1.5,001,EU,2020-01-02\n",
+        "extra;DAY; region ;code;size\nx;2 Jan 2020;eu;1;1,5\n",
+        "A title\n\nSize\tCode\tRegion\tDay\n1.50\t1.0\t EU \t2020/01/02\n",
+    ],
+)
+def test_one_row_as_people_save_it_is_read_as_in_training(text):
+    assert encoded(text).tolist() == SCHEMA.encode(TRAINING.frame)[1:2].tolist()
+
+
+def test_a_level_that_looks_like_a_gap_stays_a_level_and_a_new_one_is_unseen():
+    values = encoded("Size,Code,Region,Day\nNA,?,NA,\n2,007,Mars,\n")
+    expected = [
+        [np.nan, np.nan, SCHEMA.features[2].levels.index("NA"), np.nan],
+        [2, UNSEEN_LEVEL, UNSEEN_LEVEL, np.nan],
+    ]
+    assert np.array_equal(values, expected, equal_nan=True)
+
+
+def test_absent_and_doubled_columns_are_named():
+    with pytest.raises(ColumnsAbsent) as caught:
+        encoded("Size,Region\n1,EU\n")
+    assert caught.value.names == ("Code", "Day")
+    with pytest.raises(InputError, match="“size” and “SIZE” could each be “Size”"):
+        encoded("size,SIZE,Code,Region,Day\n1,2,001,EU,2020-01-02\n")

@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from rfstudio.forest.presets import PRESETS
+from rfstudio.forest.settings import Settings
+from rfstudio.forest.training import Trainer
+from rfstudio.study.catalogue import IMPORTANCE, MAP
+
+
+@pytest.fixture
+def lab(app):
+    app.example("Iris")
+    app.type("Trees (L) as a number", 60)
+    app.click("Advanced")
+    app.settle()
+    return app
+
+
+def test_the_options_are_folded_away_at_first(app):
+    app.example("Iris")
+    controls = app.space.controls
+    assert (controls.advanced.isVisible(), controls.features.isVisible()) == (False, True)
+    app.click("Advanced")
+    assert (controls.advanced.isVisible(), controls.features.isVisible()) == (True, False)
+
+
+def test_each_method_grows_its_forest_and_fills_the_overview(lab):
+    shares = {}
+    for preset in PRESETS[::-1]:
+        lab.choose("Method", preset.name)
+        lab.settle()
+        shares[preset.key] = round(lab.study.fit.oob_share, 1)
+        assert lab.space.controls.advanced.method.currentText() == preset.name
+        assert all(card.is_current for card in lab.cards())
+        assert any("cross-validation" in text for text in lab.notices) == (shares[preset.key] == 0)
+    without = dict.fromkeys(("single-tree", "subspaces", "extra-trees"), 0)
+    assert shares == without | {"coin-flip": 0.5, "subsampling": 0.4, "bagging": 0.4, "random-forest": 0.4}
+    assert lab.study.fit.n_trees == 1
+    assert not lab.study.result(MAP).out_of_bag
+    assert lab.study.result(IMPORTANCE).mda.mean.max() > 0.1
+
+
+def test_each_control_reaches_the_engine_and_reset_undoes_them(lab):
+    for name, text in (
+        ("Rows", "Subsample"),
+        ("Split rule", "Random cut"),
+        ("Impurity", "Entropy"),
+        ("Votes", "Averaged"),
+    ):
+        lab.choose(name, text)
+    for name, number in (("Sample size", 40), ("Subspace", 3), ("Depth", 2), ("Leaf size", 4)):
+        lab.type(name, number)
+    lab.settle()
+    expected = Settings(
+        60,
+        min_leaf=4,
+        sampling="subsample",
+        sample_size=0.4,
+        features_per_tree=3,
+        split_rule="random",
+        impurity="entropy",
+        max_depth=2,
+        voting="averaged",
+    )
+    assert np.array_equal(lab.study.fit.oob.totals, Trainer(lab.study.dataset).train(expected).oob.totals)
+    assert lab.space.controls.advanced.method.currentText() == "Custom"
+    assert lab.space.controls.tried.box.maximum() == 3
+    lab.click("Reset the advanced settings")
+    lab.settle()
+    assert lab.study.settings == Settings(60)
+
+
+def test_weighted_votes_are_called_optimistic(lab):
+    lab.choose("Votes", "Weighted")
+    lab.settle()
+    assert any("slightly optimistic" in text for text in lab.notices)
+
+
+def test_grouping_turns_copied_noise_back_into_noise(app, tmp_path):
+    rng = np.random.default_rng(0)
+    subjects = np.arange(300).repeat(5)
+    values = rng.normal(size=(300, 4))[subjects] + rng.normal(size=(1500, 4)) / 100
+    frame = pd.DataFrame(values).add_prefix("x").assign(subject=[f"s{each}" for each in subjects])
+    frame.assign(y=np.array(["a", "b"])[subjects % 2]).to_csv(tmp_path / "t.csv", index=False)
+    app.open(tmp_path / "t.csv")
+    assert app.study.fit.oob_error < 0.05
+    app.click("Group by it")
+    app.settle()
+    assert app.study.fit.oob_error == pytest.approx(0.5, abs=0.08)
+    assert "not clearly better" in app.space.verdict.detail.text()
+    assert app.space.account.text().endswith("4 features, the group")
+    app.click("Advanced")
+    app.choose("Group", "None")
+    app.settle()
+    assert app.study.dataset.groups is None
+
+
+def test_a_missed_rare_class_is_offered_balance(app, tmp_path):
+    rng = np.random.default_rng(0)
+    is_rare = np.arange(1000) < 50
+    frame = pd.DataFrame(rng.normal(size=(1000, 4)) + 0.9 * is_rare[:, None]).add_prefix("x")
+    frame.assign(y=np.where(is_rare, "rare", "common")).to_csv(tmp_path / "t.csv", index=False)
+    app.open(tmp_path / "t.csv")
+    table = app.page("Error", "Mistakes").table
+    assert table.block.frame["Recall"][1] < 0.35
+    app.click("Balance")
+    app.settle()
+    assert table.block.frame["Recall"][1] > 0.6
+    assert "each class counting equally" in app.space.verdict.detail.text()
+    app.click("Advanced")
+    app.check("Balance")
+    app.settle()
+    assert not app.study.fit.settings.balance

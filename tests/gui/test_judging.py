@@ -1,0 +1,92 @@
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider
+
+from rfstudio.examples import EXAMPLES
+
+PENGUINS = EXAMPLES[1].path
+
+
+def test_held_out_rows_get_a_curve_a_matrix_and_a_place_in_the_account(app):
+    app.example("Iris")
+    part = app.page("Error", "Mistakes")
+    app.choose("Test on", "20% held out")
+    app.settle()
+    assert app.space.account.text().startswith("120 of 150 rows (30 held out)")
+    assert len(part.curve.block.test.values) == 500
+    assert "of 30 test rows" in app.space.verdict.detail.text()
+    app.check("Show the results on the test rows")
+    assert part.chart.block.counts.sum(axis=1).tolist() == [10, 10, 10]
+    app.choose("Test on", "Nothing")
+    app.settle()
+    assert (part.curve.block.test, part.chart.block.counts.sum()) == (None, 150)
+
+
+def test_a_test_file_is_matched_by_name_and_needs_no_new_forest(app, tmp_path):
+    frame = pd.read_csv(PENGUINS).sample(frac=1, random_state=0)
+    frame[::2].to_csv(tmp_path / "train.csv", index=False)
+    test = frame[1::2].iloc[:, ::-1].rename(columns=str.upper)
+    test.to_csv(tmp_path / "test.csv", index=False, sep=";", decimal=",")
+    test.drop(columns="SEX").to_csv(tmp_path / "short.csv", index=False)
+    app.open(tmp_path / "train.csv")
+    fit, page = app.study.fit, app.page("Error")
+
+    def test_on(name):
+        page.test.setCurrentIndex(page.test.count() - 2)
+        app.qtbot.keyClick(page.test, Qt.Key.Key_Down)
+        app.answer_file_dialog(tmp_path / name)
+        app.settle()
+
+    test_on("test.csv")
+    assert app.study.fit is fit
+    assert page.mistakes.curve.block.test.values[-1] < 4
+    assert page.test.currentText() == "test.csv"
+    test_on("short.csv")
+    assert any("no column called “sex”" in text for text in app.notices)
+    assert page.mistakes.curve.block.test is None
+    app.tick("sex")
+    app.settle()
+    assert "of 172 test rows" in app.space.verdict.detail.text()
+
+
+def test_the_threshold_moves_the_calls(app):
+    app.example("Penguins")
+    app.choose("Column to predict", "sex")
+    app.settle()
+    part = app.page("Error", "ROC")
+    assert 0.93 < float(part.left.block.sentence.split()[1]) < 1
+    found = []
+    for key in (Qt.Key.Key_Home, Qt.Key.Key_End):
+        app.qtbot.keyClick(app.find(QSlider, "Threshold"), key)
+        found.append(part.outcome.block.counts[:, 0].tolist())
+    assert found[0] == [165, 168]
+    assert found[1][0] < 100 and found[1][1] == 0
+
+
+def test_regression_shows_residuals(app):
+    app.example("Diabetes")
+    part, fit = app.page("Error", "Residuals"), app.study.fit
+    assert np.array_equal(part.left.block.y, fit.dataset.target - fit.oob.predicted)
+    assert part.middle.block.series[0].y.sum() == 442
+
+
+def test_why_it_works_compares_trees_theory_and_p(app):
+    app.example("Iris")
+    part = app.page("Error", "Why it works")
+    app.click("Sweep p")
+    app.settle()
+    figures = dict(part.table.block.frame.to_numpy())
+    assert figures["Rows out of bag, by theory"] == "36.7%"
+    assert part.trees.block.series[0].y.sum() == 500
+    strength, correlation, _ = part.across.block.series
+    assert correlation.y[-1] > correlation.y[0] and strength.y.min() > 0.8
+
+
+def test_the_reality_check_shows_what_chance_gives(app):
+    app.example("Iris")
+    chart = app.page("Error", "Reality check").chart
+    app.click("Shuffle")
+    app.settle()
+    assert 60 < chart.block.series[0].y.mean() < 74
+    assert "None of 20 shuffles" in chart.block.sentence

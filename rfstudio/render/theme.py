@@ -83,6 +83,8 @@ def current() -> Theme:
 def apply_theme(app: QApplication, theme: Theme) -> None:
     """Charts redraw themselves when the style changes."""
     global _current
+    if theme is _current and app.styleSheet():
+        return  # restyling every widget is slow
     _current = theme
     role, palette = QPalette.ColorRole, QPalette(QColor(theme.surface), QColor(theme.window))
     for colour, roles in (

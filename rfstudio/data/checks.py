@@ -16,11 +16,13 @@ _FEW_ROWS = 40
 
 
 def check_dataset(table: Table, dataset: Dataset, group: str | None = None) -> tuple[Notice, ...]:
+    if dataset.schema.is_unsupervised:
+        return (*_infinities(table, dataset.schema.feature_names), *_groups(table, dataset, group))
     return (
         *find_leaks(dataset),
         *find_duplicates(dataset),
         *_rows_without_target(table, dataset),
-        *_infinities(table, dataset),
+        *_infinities(table, [*dataset.schema.feature_names, dataset.schema.target]),
         *_constant_target(dataset),
         *_rare_classes(dataset),
         *_small_sample(dataset),
@@ -41,8 +43,8 @@ def _rows_without_target(table: Table, dataset: Dataset) -> Iterator[Notice]:
         )
 
 
-def _infinities(table: Table, dataset: Dataset) -> Iterator[Notice]:
-    for name in (*dataset.schema.feature_names, dataset.schema.target):
+def _infinities(table: Table, names: list[str]) -> Iterator[Notice]:
+    for name in names:
         if n_infinite := table.columns[name].n_infinite:
             first = np.isinf(as_numbers(table.frame[name])).argmax() + 1
             text = (

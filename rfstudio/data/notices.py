@@ -16,6 +16,7 @@ class Change(Enum):
     SET_TREES = auto()
     SET_GROUP = auto()
     BALANCE = auto()
+    BRING_ROWS_BACK = auto()
 
 
 @dataclass(frozen=True)

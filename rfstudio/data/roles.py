@@ -30,6 +30,7 @@ class Choices:
     ignored: frozenset[str] = frozenset()
     group: str | None = None  # rows with the same value here are drawn together
     held_out: float = 0  # the share of the rows that is kept for a test
+    rows_left_out: frozenset[int] = frozenset()  # of the table, from 0
 
     def using(self, names: Iterable[str]) -> "Choices":
         names = frozenset(names)
@@ -43,26 +44,35 @@ class Choices:
     def within(self, table: Table) -> "Choices":
         """Those that still apply to a table that has been read in another way."""
         kept = replace(self, used=self.used & set(table.columns), ignored=self.ignored & set(table.columns))
-        kept = kept if self.group in table.columns else replace(kept, group=None)
-        return kept if self.target in table.columns else replace(kept, target=None, task=None)
+        kept = replace(
+            kept, group=self.group if self.group in table.columns else None, rows_left_out=frozenset()
+        )
+        return (
+            kept
+            if self.target in table.columns or self.task is Task.UNSUPERVISED
+            else replace(kept, target=None, task=None)
+        )
 
 
 @dataclass(frozen=True)
 class Roles:
-    target: str
+    target: str | None  # None if the task is unsupervised
     task: Task
     features: tuple[str, ...]
     left_out: dict[str, str]  # every other column, with the reason
     notices: tuple[Notice, ...]
     group: str | None = None
     held_out: float = 0
+    rows_left_out: frozenset[int] = frozenset()
 
 
 def assign_roles(table: Table, choices: Choices) -> Roles:
     exclusions = {name: exclusion_of(table, column) for name, column in table.columns.items()}
-    target = _guess_target(table, exclusions, choices) if choices.target is None else choices.target
-    task = choices.task or _guess_task(table.columns[target])
-    notices = _guess_notices(table.columns[target], task, choices)
+    target, task, notices, held_out = None, Task.UNSUPERVISED, [], 0.0
+    if choices.task is not Task.UNSUPERVISED:
+        target = _guess_target(table, exclusions, choices) if choices.target is None else choices.target
+        task, held_out = choices.task or _guess_task(table.columns[target]), choices.held_out
+        notices = _guess_notices(table.columns[target], task, choices)
     features, left_out, group = [], {}, None if choices.group == target else choices.group
     for name, exclusion in exclusions.items():
         if name == target:
@@ -80,7 +90,9 @@ def assign_roles(table: Table, choices: Choices) -> Roles:
                 notices.append(exclusion.caution)
         if group is None and name not in choices.ignored and (hint := group_hint(table, table.columns[name])):
             notices.append(hint)
-    return Roles(target, task, tuple(features), left_out, tuple(notices), group, choices.held_out)
+    return Roles(
+        target, task, tuple(features), left_out, tuple(notices), group, held_out, choices.rows_left_out
+    )
 
 
 def find_column(table: Table, typed: str) -> str:

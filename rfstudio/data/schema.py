@@ -17,6 +17,7 @@ _ROWS_AT_ONCE = 8192
 class Task(StrEnum):
     CLASSIFICATION = "classification"
     REGRESSION = "regression"
+    UNSUPERVISED = "unsupervised"
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,12 @@ class Schema:
     features: tuple[Feature, ...]
     target: str
     classes: tuple[str, ...] = ()  # empty for regression
+    is_unsupervised: bool = False  # then the target and its two classes are made up
 
     @property
     def task(self) -> Task:
+        if self.is_unsupervised:
+            return Task.UNSUPERVISED
         return Task.CLASSIFICATION if self.classes else Task.REGRESSION
 
     @property

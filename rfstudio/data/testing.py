@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rfstudio import words
-from rfstudio.data.dataset import Dataset, has_target, number_groups
+from rfstudio.data.building import has_target, number_groups
+from rfstudio.data.dataset import Dataset
 from rfstudio.data.matching import match_table
 from rfstudio.data.notices import Notice
 from rfstudio.data.schema import UNSEEN_LEVEL, Schema

@@ -74,13 +74,18 @@ class Forest:
         if values.shape[1] != len(self.schema.features):  # kernels do not check bounds
             raise ValueError(f"Expected {len(self.schema.features)} features, got {values.shape[1]}.")
         # Any other kind of array, such as the read-only ones that joblib loads, would be compiled for anew.
-        values, walkers = np.require(values, np.float64, _PLAIN), allocate_walkers()
+        values = np.require(values, np.float64, _PLAIN)
         for part in self.parts:
             trees, ballots = Trees(*map(_plain, part[0])), Ballots(*map(_plain, part[1]))
-            shape = (len(trees.first_node) - 1, len(values))
-            members = Membership(np.zeros(shape, np.uint16), np.empty(shape, np.uint32))
-            find_leaves(trees, values, members, walkers)
-            yield trees, ballots, members
+            yield trees, ballots, place_in(trees, values)
+
+
+def place_in(trees: Trees, values: Array) -> Membership:
+    """Where rows end up that no tree drew."""
+    shape = (len(trees.first_node) - 1, len(values))
+    members = Membership(np.zeros(shape, np.uint16), np.empty(shape, np.uint32))
+    find_leaves(trees, np.require(values, np.float64, _PLAIN), members, allocate_walkers())
+    return members
 
 
 def _plain(array: Array) -> Array:

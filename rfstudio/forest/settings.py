@@ -118,7 +118,7 @@ class Settings:
             features_per_tree=per_tree,
             min_split=self.min_split or (2 if has_classes else 6),
             sample_size=self.sample_size or USUAL_SAMPLE_SIZES.get(self.sampling),
-            balance=self.balance and has_classes,
+            balance=self.balance and dataset.schema.task is Task.CLASSIFICATION,
             impurity=self.impurity if has_classes else Impurity.GINI,
             voting=self.voting if can_vote_so else Voting.UNIT,
             n_folds=min(int(n_folds), dataset.n_units) if n_folds and dataset.n_units > 1 else None,
@@ -159,7 +159,7 @@ def count_features_per_tree(choice: int | str | None, dataset: Dataset) -> int:
 
 def count_features_per_node(choice: int | str | None, n_features: int, task: Task) -> int:
     if choice is None:
-        return math.isqrt(n_features) if task is Task.CLASSIFICATION else max(1, n_features // 3)
+        return max(1, n_features // 3) if task is Task.REGRESSION else math.isqrt(n_features)
     if isinstance(choice, str):
         log2 = max(1, math.ceil(math.log2(n_features)))
         return {"sqrt": math.isqrt(n_features), "log2": log2, "all": n_features}[choice]

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from rfstudio.kernels.jit import ix, kernel
-from rfstudio.kernels.layout import Array
+from rfstudio.kernels.layout import WITHHELD, Array, Membership
 
 
 class LeafLists(NamedTuple):
@@ -26,3 +28,19 @@ def add_leaf_sums(lists: LeafLists, vector: Array, sums: Array, product: Array) 
             sums[lists.leaves[ix(start + i)]] += vector[lists.rows[ix(start + i)]]
         for i in range(count):
             product[lists.rows[ix(start + i)]] += sums[lists.leaves[ix(start + i)]]
+
+
+@kernel
+def add_gap_weights(members: Membership, leaves: Array, weights: Array) -> None:
+    """In each tree whose entry in `leaves` is not -1, share out a weight of 1 among that leaf's draws."""
+    for tree in range(len(leaves)):
+        if leaves[tree] < 0:
+            continue
+        leaf, total = np.uint32(leaves[tree]), 0
+        for row in range(len(weights)):
+            draws = members.draws[tree, row]
+            total += draws * ((members.leaves[tree, row] == leaf) & (draws != WITHHELD))
+        share = 1 / total
+        for row in range(len(weights)):
+            draws = members.draws[tree, row]
+            weights[row] += share * (draws * ((members.leaves[tree, row] == leaf) & (draws != WITHHELD)))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rfstudio import words
 from rfstudio.analyses.accuracy import measure_accuracy
-from rfstudio.analyses.proximity_map import ProximityMap
+from rfstudio.analyses.proximity_map import Distance, ProximityMap
 from rfstudio.data.table import Kind, Table, as_levels, as_numbers
 from rfstudio.forest.fit import Fit
 from rfstudio.kernels.layout import Array
@@ -48,7 +48,9 @@ def map_chart(
     points = layout.coordinates[:, axes]
     x_label, y_label = (f"Axis {axis + 1} ({words.percent(layout.axis_shares[axis])})" for axis in axes)
     return ScatterChart(
-        title="Map of the rows" if layout.out_of_bag else "Map of the rows, from all trees (optimistic)",
+        title="Map of the rows"
+        if layout.distance is Distance.OUT_OF_BAG
+        else "Map of the rows, from all trees (optimistic)",
         sentence=_sentence(fit, points),
         definition=_DEFINITION,
         x_label=x_label,

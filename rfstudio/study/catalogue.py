@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from rfstudio.analyses.accuracy import Accuracy, measure_accuracy, measure_on_test
 from rfstudio.analyses.diversity import measure_diversity
 from rfstudio.analyses.importance import measure_importance
-from rfstudio.analyses.proximity_map import draw_map
+from rfstudio.analyses.proximity_map import Distance, draw_map
 from rfstudio.analyses.settling import measure_settling
 from rfstudio.analyses.tree import Tree, examine_tree
 from rfstudio.errors import InputError
@@ -53,7 +53,7 @@ TEST = Analysis("test", _test)
 CONVERGENCE = _of_fit("convergence", measure_convergence)
 IMPORTANCE = _of_fit("importance", measure_importance)
 MAP = _of_fit("map", draw_map)
-ALL_TREES_MAP = _of_fit("map", draw_map, out_of_bag=False)
+ALL_TREES_MAP = _of_fit("map", draw_map, distance=Distance.ALL_TREES)
 DIVERSITY = _of_fit("diversity", measure_diversity)
 SETTLING = _of_fit("settling", measure_settling)
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from rfstudio.data.building import build_dataset
 from rfstudio.data.checks import check_dataset
-from rfstudio.data.dataset import Dataset, build_dataset
+from rfstudio.data.dataset import Dataset
 from rfstudio.data.notices import Notice
 from rfstudio.data.roles import Choices, Roles, assign_roles
 from rfstudio.data.table import Table

@@ -9,6 +9,7 @@ from rfstudio.analyses.importance import measure_importance
 from rfstudio.analyses.proximity_map import draw_map
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Feature, Schema
+from rfstudio.forest.neighbours import find_neighbours, gap_proximities, unseen_leaves
 from rfstudio.forest.settings import Sampling, Settings
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.cache import NotCached, ensure_writable_cache, refusing_to_compile
@@ -24,8 +25,9 @@ def exercise_kernels() -> None:
     dataset = Dataset(Schema((Feature("x"),), "y"), numbers.reshape(-1, 1).copy(), numbers, np.arange(8))
     Trainer(dataset, 1).train(Settings(n_trees=1, sampling=Sampling.SUBSAMPLE))
     fit = Trainer(dataset, 1).train(Settings(n_trees=4))
-    for analyse in (measure_importance, draw_map):
+    for analyse in (measure_importance, draw_map, find_neighbours):
         analyse(fit, Progress(), 1)
+    gap_proximities(fit, unseen_leaves(fit, 0))
 
 
 def load_kernels() -> bool:

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
-from rfstudio.analyses.proximity_map import N_AXES, draw_map
+from rfstudio.analyses.proximity_map import N_AXES, Distance, draw_map
 from rfstudio.errors import Cancelled
 from rfstudio.progress import Progress
 from tests import naive, tables
 
 both_kinds = pytest.mark.parametrize("out_of_bag", [False, True], ids=["all trees", "out of bag"])
+
+DISTANCES = {True: Distance.OUT_OF_BAG, False: Distance.ALL_TREES}
 
 
 def dense_scaling(fit, out_of_bag):
@@ -22,9 +24,9 @@ def dense_scaling(fit, out_of_bag):
 @pytest.mark.parametrize(("n_rows", "tolerance"), [(40, 1e-9), (41, 1e-9), (200, 1e-9), (1010, 1e-3)])
 def test_distances_and_shares_equal_those_of_dense_scaling(out_of_bag, n_rows, tolerance):
     fit = tables.grow(tables.mixed(n_rows, 3), 30)
-    drawn = draw_map(fit, out_of_bag=out_of_bag)
+    drawn = draw_map(fit, distance=DISTANCES[out_of_bag])
     rows, inner, expected = dense_scaling(fit, out_of_bag)
-    assert drawn.out_of_bag == out_of_bag
+    assert drawn.distance is DISTANCES[out_of_bag]
     assert np.abs(pdist(drawn.coordinates[rows]) - pdist(expected)).max() < tolerance
     assert drawn.axis_shares == pytest.approx((expected**2).sum(axis=0) / inner.trace())
 
@@ -35,8 +37,8 @@ def test_distances_and_shares_equal_those_of_dense_scaling(out_of_bag, n_rows, t
 def test_equal_or_vanishing_axes_are_still_the_leading_ones(out_of_bag, n_trees, n_rows, n_classes):
     """Such axes can turn freely, so the test is that they are orthogonal eigenvectors of the right size."""
     fit = tables.grow(tables.separated(n_rows, n_classes), n_trees)
-    drawn = draw_map(fit, out_of_bag=out_of_bag)
-    rows, inner, expected = dense_scaling(fit, drawn.out_of_bag)
+    drawn = draw_map(fit, distance=DISTANCES[out_of_bag])
+    rows, inner, expected = dense_scaling(fit, drawn.distance is Distance.OUT_OF_BAG)
     axes, sizes = drawn.coordinates[rows], (expected**2).sum(axis=0)
     assert axes.T @ axes == pytest.approx(np.diag(sizes), abs=1e-8)
     assert inner @ axes == pytest.approx(axes * sizes, abs=1e-8)
@@ -44,13 +46,13 @@ def test_equal_or_vanishing_axes_are_still_the_leading_ones(out_of_bag, n_trees,
 
 @pytest.mark.parametrize("n_classes", [2, 3, 5])
 def test_separated_classes_of_a_large_table_stand_at_equal_distances(n_classes):
-    drawn = draw_map(tables.grow(tables.separated(3000, n_classes)), out_of_bag=False)
+    drawn = draw_map(tables.grow(tables.separated(3000, n_classes)), distance=Distance.ALL_TREES)
     assert pdist(drawn.coordinates[:n_classes]) == pytest.approx(1)
     assert drawn.axis_shares.sum() == pytest.approx(1)
 
 
 def test_trees_of_one_leaf_put_every_row_in_one_place():
-    drawn = draw_map(tables.grow(tables.dataset(np.ones(50), np.arange(50))), out_of_bag=False)
+    drawn = draw_map(tables.grow(tables.dataset(np.ones(50), np.arange(50))), distance=Distance.ALL_TREES)
     assert not drawn.coordinates.any()
     assert not drawn.axis_shares.any()
 
@@ -67,12 +69,12 @@ def test_a_row_that_was_never_out_of_bag_has_no_place():
 
 def test_without_two_rows_out_of_bag_the_map_uses_all_trees():
     drawn = draw_map(tables.grow(tables.noise(2), 1))
-    assert not drawn.out_of_bag
+    assert drawn.distance is Distance.ALL_TREES
     assert np.isfinite(drawn.coordinates).all()
 
 
 def neighbours_agreeing(fit, out_of_bag):
-    distances = squareform(pdist(draw_map(fit, out_of_bag=out_of_bag).coordinates))
+    distances = squareform(pdist(draw_map(fit, distance=DISTANCES[out_of_bag]).coordinates))
     np.fill_diagonal(distances, np.inf)
     return np.mean(fit.dataset.target[distances.argmin(axis=1)] == fit.dataset.target)
 
@@ -89,7 +91,9 @@ def test_the_out_of_bag_map_separates_real_classes():
 
 @pytest.mark.parametrize("data", [tables.mixed(), tables.separated(120, 6)], ids=["mixed", "equal axes"])
 def test_the_map_is_the_same_to_the_bit_every_time(data):
-    maps = [draw_map(tables.grow(data, 30, count), None, count, out_of_bag=False) for count in (1, 3)]
+    maps = [
+        draw_map(tables.grow(data, 30, count), None, count, distance=Distance.ALL_TREES) for count in (1, 3)
+    ]
     assert np.array_equal(maps[0].coordinates, maps[1].coordinates)
 
 

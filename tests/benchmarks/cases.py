@@ -14,7 +14,8 @@ from pathlib import Path
 
 from sklearn.datasets import make_classification, make_friedman1
 
-from rfstudio.data.dataset import Dataset, build_dataset
+from rfstudio.data.building import build_dataset
+from rfstudio.data.dataset import Dataset
 from rfstudio.data.reading import open_table
 from rfstudio.data.roles import Choices, assign_roles, find_column
 from rfstudio.data.schema import Task

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rfstudio.analyses.proximity_map import Distance
 from rfstudio.forest.presets import PRESETS
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
@@ -37,7 +38,7 @@ def test_each_method_grows_its_forest_and_fills_the_overview(lab):
     without = dict.fromkeys(("single-tree", "subspaces", "extra-trees"), 0)
     assert shares == without | {"coin-flip": 0.5, "subsampling": 0.4, "bagging": 0.4, "random-forest": 0.4}
     assert lab.study.fit.n_trees == 1
-    assert not lab.study.result(MAP).out_of_bag
+    assert lab.study.result(MAP).distance is Distance.ALL_TREES
     assert lab.study.result(IMPORTANCE).mda.mean.max() > 0.1
 
 

@@ -7,7 +7,7 @@ import joblib
 import numpy as np
 
 from rfstudio.analyses.importance import measure_importance
-from rfstudio.analyses.proximity_map import draw_map
+from rfstudio.analyses.proximity_map import Distance, draw_map
 from rfstudio.forest.settings import Sampling, Settings, Voting
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.growing import grow_trees
@@ -51,7 +51,7 @@ def test_each_kernel_has_one_signature_whatever_it_is_used_on(tmp_path):
         fit = trainer.train(Settings(2, 1, 7))
         measure_importance(fit)
         draw_map(fit)
-        draw_map(fit, out_of_bag=False)
+        draw_map(fit, distance=Distance.ALL_TREES)
 
     data = tables.mixed(50, 3)
     narrow = {

@@ -1,0 +1,54 @@
+"""Plain distance between rows, to compare the forest's proximities with.
+
+A number counts in standard deviations, with a gap at the mean. Two different levels are as far apart as two
+random numbers, a gap being one more level.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rfstudio.data.dataset import Dataset
+from rfstudio.kernels.layout import Array
+
+
+class Euclid:
+    def __init__(self, dataset: Dataset) -> None:
+        features, values = dataset.schema.features, dataset.values[: dataset.n_real]
+        self._is_category = np.array([feature.levels is not None for feature in features])
+        self._first_level = np.cumsum(
+            [0, *(len(each.levels) + 2 for each in features if each.levels is not None)]
+        )
+        numbers = values[:, ~self._is_category]
+        n_present = np.maximum((~np.isnan(numbers)).sum(axis=0), 1)
+        self._unit = np.fmax.reduce(np.abs(numbers), axis=0, initial=np.finfo(float).tiny)  # against overflow
+        self._mean = np.nansum(numbers / self._unit, axis=0) / n_present
+        spread = np.sqrt(np.nansum((numbers / self._unit - self._mean) ** 2, axis=0) / n_present)
+        self._spread = np.where(spread > 1e-15, spread, np.inf)
+        self.numbers, self.levels = self.embed(values)
+
+    def embed(self, values: Array) -> tuple[Array, csr_array]:
+        """The coordinates of rows: their numbers, and a mark for each of their levels."""
+        numbers = np.nan_to_num((values[:, ~self._is_category] / self._unit - self._mean) / self._spread)
+        marks = (
+            np.nan_to_num(values[:, self._is_category], nan=-2).astype(np.int64) + 2 + self._first_level[:-1]
+        )
+        first_mark = np.arange(len(values) + 1) * marks.shape[1]
+        return numbers, csr_array(
+            (np.ones(marks.size), marks.ravel(), first_mark), (len(values), self._first_level[-1])
+        )
+
+    def distances(self, row: Array) -> Array:
+        """From one encoded row to each training row."""
+        numbers, levels = self.embed(row[None])
+        n_different = levels.nnz - self.levels @ levels.toarray()[0]
+        differences = np.clip(self.numbers - numbers, -1e100, 1e100)
+        return np.sqrt(np.einsum("ij,ij->i", differences, differences) + 2 * n_different)
+
+    def products(self, vectors: Array, values: Array | None = None) -> Array:
+        """The inner products of some rows, or else of the training rows, with the latter, times `vectors`."""
+        numbers, levels = (self.numbers, self.levels) if values is None else self.embed(values)
+        return numbers @ (self.numbers.T @ vectors) + levels @ (self.levels.T @ vectors)
+
+    @property
+    def sum_of_squares(self) -> float:
+        return float(np.einsum("ij,ij->", self.numbers, self.numbers) + self.levels.nnz)

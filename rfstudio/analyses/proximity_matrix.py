@@ -1,0 +1,69 @@
+"""The proximities as a matrix: in bins for a picture, or row by row for a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rfstudio.forest.fit import Fit
+from rfstudio.forest.grove import Grove
+from rfstudio.forest.oob import ratio
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+from rfstudio.threads import Workers
+
+MOST_BINS = 400
+MOST_ROWS_WHOLE = 3000  # nine million cells
+
+
+@dataclass(frozen=True, eq=False)
+class BinnedProximities:
+    order: Array  # of the real training rows
+    edges: Array  # bin b holds order[edges[b] : edges[b + 1]]
+    means: Array  # [bin, bin], over pairs of different rows; NaN where no tree compares such a pair
+    out_of_bag: bool
+
+
+def bin_proximities(
+    fit: Fit, order: Array, out_of_bag: bool, progress: Progress | None = None, n_threads: int | None = None
+) -> BinnedProximities:
+    """Out of bag, a pair is compared only in the trees that drew neither."""
+    progress, out_of_bag = progress or Progress(), out_of_bag and not fit.is_cross_validated
+    progress.begin("Comparing the rows")
+    n_bins = len(order) if len(order) <= MOST_BINS else MOST_BINS // 2
+    edges = np.arange(n_bins + 1) * len(order) // n_bins
+    bins = np.repeat(np.arange(n_bins), np.diff(edges))
+
+    def count_pairs(grove: Grove) -> Array:
+        progress.check()
+        is_counted = (grove.members.draws[:, order] == 0) | (not out_of_bag)
+        present = np.add.reduceat(is_counted, edges[:-1], axis=1, dtype=np.float64)
+        counts = _counts_by_leaf(grove, order, is_counted, bins)
+        return np.array([(counts @ counts.T).toarray(), present.T @ present]) - np.diag(present.sum(axis=0))
+
+    totals = np.zeros((2, n_bins, n_bins))
+    with Workers(n_threads) as workers:
+        for grove, pairs in zip(fit.groves, workers.map(count_pairs, fit.groves), strict=True):
+            totals += pairs
+            progress.report(grove.end / fit.n_trees)
+    return BinnedProximities(order, edges, ratio(*totals), out_of_bag)
+
+
+def whole_proximities(fit: Fit, progress: Progress | None = None) -> Array:
+    """Of all trees, among the real training rows."""
+    progress, rows = progress or Progress(), np.arange(fit.dataset.n_real)
+    assert len(rows) <= MOST_ROWS_WHOLE
+    progress.begin("Comparing the rows")
+    meetings = np.zeros((len(rows), len(rows)))
+    for grove in fit.groves:
+        progress.check()
+        counts = _counts_by_leaf(grove, rows, np.ones((len(grove), len(rows)), bool), rows)
+        meetings += (counts @ counts.T).toarray()
+        progress.report(grove.end / fit.n_trees)
+    return meetings / fit.n_trees
+
+
+def _counts_by_leaf(grove: Grove, rows: Array, is_counted: Array, bins: Array) -> csr_array:
+    """[bin, node]"""
+    places = (np.broadcast_to(bins, is_counted.shape)[is_counted], grove.leaf_nodes(rows)[is_counted])
+    return csr_array((np.ones(len(places[0])), places), (bins[-1] + 1, len(grove.trees.nodes)))

@@ -1,0 +1,23 @@
+"""Without a target, a forest learns to tell the real rows from rows in which the columns are unrelated."""
+
+import numpy as np
+
+from rfstudio.data.dataset import Dataset
+from rfstudio.data.schema import Feature, Schema
+from rfstudio.kernels.layout import Array
+
+REAL_OR_SYNTHETIC = ("real", "synthetic")
+
+
+def against_synthetic(
+    features: tuple[Feature, ...], values: Array, rows: Array, groups: Array | None = None
+) -> Dataset:
+    """The real rows, then as many in which each column is resampled by itself. They do not depend on a seed."""
+    random, n_rows = np.random.RandomState(0), len(values)
+    both = np.concatenate([values, values])
+    for feature in range(len(features)):
+        both[n_rows:, feature] = values[random.randint(n_rows, size=n_rows), feature]
+    schema = Schema(features, "origin", REAL_OR_SYNTHETIC, is_unsupervised=True)
+    return Dataset(
+        schema, both, np.repeat([0.0, 1.0], n_rows), rows, None if groups is None else np.tile(groups, 2)
+    )

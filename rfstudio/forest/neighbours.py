@@ -1,0 +1,102 @@
+"""Who is near whom: for every row at once, or for one row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfstudio.forest.fit import Fit
+from rfstudio.kernels.layout import Array
+from rfstudio.kernels.neighbours import LeafIndex, Survey, list_members, survey_rows
+from rfstudio.kernels.proximity import add_gap_weights
+from rfstudio.progress import Progress
+from rfstudio.threads import Workers
+
+N_NEAREST = 20
+ALWAYS_EXACT_ROWS = 3000
+_ENTRIES_READ = 4_000_000_000  # by all rows together: a few seconds
+_LEAST_ENTRIES_PER_TREE = 50
+_CELLS_PER_TASK = 250_000
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """By the proximity of all trees, among the real training rows."""
+
+    nearest: Array  # [row, k]; -1 where no further row ever shares a leaf
+    proximities: Array  # [row, k]
+    closeness: Array  # the sum of the squared proximities to the row's own class, itself included
+    n_estimated: int  # rows that stand in such large leaves that they were compared with a sample
+
+
+def find_neighbours(fit: Fit, progress: Progress | None = None, n_threads: int | None = None) -> Neighbours:
+    progress, n_rows = progress or Progress(), fit.dataset.n_real
+    progress.begin("Finding neighbours")
+    per_tree = max(_ENTRIES_READ // (n_rows * fit.n_trees), _LEAST_ENTRIES_PER_TREE)
+    budget = fit.n_trees * (n_rows if n_rows <= ALWAYS_EXACT_ROWS else per_tree)
+    nearest, meetings = np.full((n_rows, N_NEAREST), -1), np.zeros((n_rows, N_NEAREST), np.int64)
+    survey = Survey(np.empty(n_rows), nearest, meetings, np.empty(n_rows, np.bool_))
+    roots = np.cumsum([0, *(len(grove.trees.nodes) for grove in fit.groves)])
+    step = max(1, _CELLS_PER_TASK // fit.n_trees)
+
+    def look_around(start: int) -> float:
+        progress.check()
+        rows = slice(start, min(start + step, n_rows))
+        nodes = np.concatenate(
+            [root + grove.leaf_nodes(rows) for root, grove in zip(roots, fit.groves, strict=False)]
+        )
+        scratch = np.zeros(n_rows, np.uint32), np.empty(n_rows + 1, np.uint32)
+        survey_rows(
+            index, nodes.T.copy(), place_of[rows], budget, *scratch, Survey(*(part[rows] for part in survey))
+        )
+        return rows.stop / n_rows
+
+    with Workers(n_threads) as workers:
+        index = _index_leaves(fit, roots, workers, progress)
+        place_of = np.argsort(index.row_at)
+        for fraction in workers.map(look_around, range(0, n_rows, step)):
+            progress.report(fraction)
+    return Neighbours(
+        nearest, meetings / fit.n_trees, survey.squares / fit.n_trees**2, int((~survey.is_exact).sum())
+    )
+
+
+def gap_proximities(fit: Fit, leaves: Array) -> Array:
+    """RF-GAP, from a row's leaf in each tree, or -1 in those that drew it: the weight of each training row
+    in its prediction."""
+    weights, leaves = np.zeros(fit.dataset.n_rows), leaves.astype(np.int64)
+    for grove in fit.groves:
+        add_gap_weights(grove.members, leaves[grove.first_tree : grove.end], weights)
+    return weights / max(1, int((leaves >= 0).sum()))
+
+
+def unseen_leaves(fit: Fit, index: int) -> Array:
+    """A training row's leaves for `gap_proximities`. If every tree drew it, they all have to count."""
+    leaves = np.concatenate([grove.members.leaves[:, index] for grove in fit.groves]).astype(np.int64)
+    is_unseen = np.concatenate([grove.members.draws[:, index] == 0 for grove in fit.groves])
+    return np.where(is_unseen | ~is_unseen.any(), leaves, -1)
+
+
+def proximities_between(fit: Fit, index: int, others: Array) -> Array:
+    """The share of all trees in which one training row meets each of some others."""
+    meetings = np.zeros(len(others))
+    for grove in fit.groves:
+        leaves = grove.members.leaves
+        meetings += (leaves.take(others, axis=1) == leaves[:, index, None]).sum(axis=0)
+    return meetings / fit.n_trees
+
+
+def _index_leaves(fit: Fit, roots: Array, workers: Workers, progress: Progress) -> LeafIndex:
+    dataset, n_rows = fit.dataset, fit.dataset.n_real
+    row_at = np.random.RandomState(fit.settings.seed).permutation(n_rows).astype(np.int64)
+    first_member, members = np.zeros(roots[-1] + 1, np.int64), np.empty(fit.n_trees * n_rows, np.uint32)
+
+    def list_grove(number: int) -> None:
+        progress.check()
+        grove, ends = fit.groves[number], first_member[roots[number] + 1 : roots[number + 1] + 1]
+        list_members(
+            grove.members.leaves, grove.trees.first_node, row_at, ends, members[grove.first_tree * n_rows :]
+        )
+        ends += grove.first_tree * n_rows
+
+    list(workers.map(list_grove, range(len(fit.groves))))
+    return LeafIndex(row_at, dataset.labels[row_at], first_member, members)

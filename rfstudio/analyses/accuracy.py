@@ -8,7 +8,7 @@ import numpy as np
 
 from rfstudio.data.dataset import Dataset
 from rfstudio.forest.fit import Fit
-from rfstudio.forest.oob import Z_95, OobCurve, baseline_error, ratio
+from rfstudio.forest.oob import Z_95, OobCurve, baseline_error, losses, ratio
 from rfstudio.forest.votes import Votes
 from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
@@ -30,7 +30,8 @@ class Accuracy:
     votes: Votes
     curve: OobCurve
     unseen: Unseen
-    weighs_classes_equally: bool = False
+    weighs_classes_equally: bool
+    baseline: float  # of always guessing training's commonest class, or its mean
 
     @property
     def error(self) -> float:
@@ -41,10 +42,6 @@ class Accuracy:
     def interval(self) -> tuple[float, float]:
         low, high = self.curve.interval
         return float(low[-1]), float(high[-1])
-
-    @property
-    def baseline(self) -> float:
-        return baseline_error(self.dataset)
 
     @property
     def n_covered(self) -> int:
@@ -127,7 +124,9 @@ class Accuracy:
 
 def measure_accuracy(fit: Fit) -> Accuracy:
     unseen = Unseen.FOLDS if fit.is_cross_validated else Unseen.OUT_OF_BAG
-    return Accuracy(fit.dataset, fit.oob, fit.curve, unseen, fit.settings.balance)
+    return Accuracy(
+        fit.dataset, fit.oob, fit.curve, unseen, fit.settings.balance, baseline_error(fit.dataset)
+    )
 
 
 def measure_on_test(
@@ -135,7 +134,12 @@ def measure_on_test(
 ) -> Accuracy:
     progress = progress or Progress()
     progress.begin("Predicting the test rows")
-    return Accuracy(test, *fit.forest.judge(test, progress, n_threads), Unseen.TEST, fit.settings.balance)
+    guess = fit.dataset.class_sizes.argmax() if test.n_classes else fit.dataset.target.mean()
+    loss = float(losses(test, np.full(test.n_rows, guess)).mean())
+    votes, curve = fit.forest.judge(test, progress, n_threads)
+    return Accuracy(
+        test, votes, curve, Unseen.TEST, fit.settings.balance, loss if test.n_classes else loss**0.5
+    )
 
 
 def _is_closer_row_by_row(actual: Array, predicted: Array, redundancy: float) -> bool:

@@ -62,7 +62,9 @@ def _of_classes(fit: Fit, progress: Progress) -> tuple[Array, float, float, floa
         float(np.nanmean(margins)),
         np.sqrt(np.maximum(right + rival - (right - rival) ** 2, 0)).mean(),
     )
-    correlation = float(ratio(np.nanvar(margins), spread**2))
+    correlation = float(
+        np.minimum(ratio(np.nanvar(margins), spread**2), 1)
+    )  # an estimate, which can overshoot
     bound = correlation * (1 - strength**2) / strength**2 if strength > 0 else np.nan
     return 1 - right, disagreement, strength, correlation, bound
 

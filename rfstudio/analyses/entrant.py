@@ -1,5 +1,7 @@
 """A forest that is grown only to be judged. It keeps its out-of-bag votes and none of its trees."""
 
+import math
+
 import numpy as np
 
 from rfstudio.analyses.accuracy import Accuracy, Unseen
@@ -30,7 +32,9 @@ class Entrant:
     def error(self) -> tuple[float, tuple[float, float]]:
         """With its 95% limits. If the classes are balanced, it is the mean of their errors."""
         votes, curve = self._counter.votes(), self._counter.curve()
-        error, low, high = Accuracy(self._dataset, votes, curve, Unseen.OUT_OF_BAG, self.settings.balance).aim
+        error, low, high = Accuracy(
+            self._dataset, votes, curve, Unseen.OUT_OF_BAG, self.settings.balance, math.nan
+        ).aim
         return error, (low, high)
 
     def smoothed_error(self) -> float:

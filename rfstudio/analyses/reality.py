@@ -58,10 +58,14 @@ def check_reality(
 
 
 def shuffled_target(dataset: Dataset, random: np.random.RandomState) -> Array:
-    """A target that belongs to whole groups is shuffled among the groups."""
-    if dataset.groups is not None:
-        of_group = np.empty(dataset.n_units)
-        of_group[dataset.groups] = dataset.target
-        if (of_group[dataset.groups] == dataset.target).all():
-            return random.permutation(of_group)[dataset.groups]
-    return random.permutation(dataset.target)
+    """With groups, each takes its targets from one other, so that they stay as alike within it as they were."""
+    if dataset.groups is None:
+        return random.permutation(dataset.target)
+    order = np.lexsort((random.permutation(dataset.n_rows), dataset.groups))
+    sizes, groups = np.bincount(dataset.groups), dataset.groups[order]
+    starts, donors = np.cumsum(sizes) - sizes, random.permutation(dataset.n_units)[groups]
+    shuffled = np.empty(dataset.n_rows)
+    shuffled[order] = dataset.target[
+        order[starts[donors] + (np.arange(dataset.n_rows) - starts[groups]) % sizes[donors]]
+    ]
+    return shuffled

@@ -18,7 +18,7 @@ from rfstudio.present.notices import notices_of
 from rfstudio.present.topics import USUAL, Topic
 from rfstudio.progress import Progress
 from rfstudio.study.catalogue import IMPORTANCE, OVERVIEW, VERDICT, Analysis
-from rfstudio.study.experiments import BORUTA, TUNING, Experiment, unconfirmed
+from rfstudio.study.experiments import BORUTA, TUNING, Experiment
 from rfstudio.study.pipeline import Pipeline, planned, try_out
 from rfstudio.study.study import Study
 from rfstudio.study.warmup import COMPILING, exercise_kernels, load_kernels
@@ -29,6 +29,12 @@ def run(arguments: argparse.Namespace) -> None:
     study = prepare_study(arguments)
     if arguments.out:
         _prepare_folder(arguments, export.file_names([*USUAL, *asked]))
+    elif arguments.json and (arguments.extras or arguments.sweep or arguments.tree):
+        print(
+            "Note: --with, --sweep and --tree add nothing to the JSON. Their files need --out.",
+            file=sys.stderr,
+        )
+        asked = []
     with shown_progress() as progress:
         if not load_kernels():
             print(f"Note: {COMPILING}.", file=sys.stderr)
@@ -51,13 +57,13 @@ def _compute(
         return study.with_trial(experiment, try_out(study, experiment, progress, arguments.threads))
 
     if arguments.keep_confirmed:
-        study = tried(study, BORUTA)
-        study = planned(study.with_choices(study.pinned_choices.ignoring(unconfirmed(study.trials[BORUTA]))))
+        study = planned(tried(study, BORUTA).keeping_confirmed())
         if not study.dataset:
             raise InputError("Boruta confirmed no feature, so there is none to keep.")
     if arguments.tune:
         study = tried(study, TUNING)
-        study = study.with_settings(study.trials[TUNING].result.best.applied_to(study.settings))
+        best = study.trials[TUNING].result.best
+        study = study.adopting(features_per_node=best.features_per_node, split_rule=best.split_rule)
     usual = (
         (*OVERVIEW, *(topic.source for topic in USUAL))
         if arguments.out

@@ -108,6 +108,7 @@ def _add_judging_flags(group: Any) -> None:
     )
     add("--folds", type=values.whole(2, 20), metavar="K", help="judge sweeps by cross-validation")
     add_test("--test", type=Path, metavar="FILE", help="a table to test on")
+    add("--test-sheet", metavar="NAME", help="the sheet of that file")
     add_test(
         "--holdout",
         type=values.share,

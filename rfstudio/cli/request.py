@@ -26,7 +26,9 @@ _MOST_HELD_OUT = 0.9
 def prepare_study(arguments: argparse.Namespace) -> Study:
     settings, table = _settings(arguments), read_as_asked(arguments)
     with shown_progress() as progress:
-        test_file = arguments.test and open_second_table(arguments.test, table, progress)
+        test_file = arguments.test and open_second_table(
+            arguments.test, table, progress, arguments.test_sheet
+        )
     study = planned(Study(table, _choices(table, arguments), test_file=test_file))
     assert study.plan
     if not study.dataset:
@@ -69,8 +71,10 @@ def _settings(arguments: argparse.Namespace) -> Settings:
         settings = next(preset for preset in PRESETS if preset.key == arguments.preset).applied_to(settings)
     if sampling == SUBSPACES.key:
         settings, sampling = replace(SUBSPACES.applied_to(settings), split_rule=settings.split_rule), None
-    if arguments.tune and (arguments.features or arguments.split_rule):
-        raise InputError("--tune chooses --features and --split-rule itself, so leave those out.")
+    if arguments.tune and (arguments.features or arguments.split_rule or arguments.preset):
+        raise InputError(
+            "--tune chooses --features and --split-rule itself, so leave those and --preset out."
+        )
     given = {
         "auto_trees" if arguments.trees == "auto" else "n_trees": arguments.trees == "auto"
         or arguments.trees,

@@ -37,7 +37,8 @@ def as_text(study: Study, asked: Sequence[Topic[Any]]) -> str:
     ]
     for bars in blocks_of(study, IMPORTANCE):
         assert isinstance(bars, BarChart)
-        lines += ["", bars.sentence, f"{bars.x_label}:", *_bars(bars)]
+        if not pd.isna(bars.values).all():
+            lines += ["", bars.sentence, f"{bars.x_label}:", *_bars(bars)]
     for topic in asked:
         for block in blocks_of(study, topic):
             lines += [

@@ -1,7 +1,7 @@
 """Reads a second table in the terms of the one that a forest was trained on."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,11 +11,15 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.data.cells import marks
 from rfstudio.data.notices import Notice
-from rfstudio.data.options import KINDS, ImportOptions, Reading
-from rfstudio.data.reading import open_table, reopen_table
+from rfstudio.data.options import KINDS, Habit, ImportOptions, Reading
+from rfstudio.data.reading import interpret, open_table
+from rfstudio.data.schema import UNSEEN_LEVEL, Schema
 from rfstudio.data.table import Kind, Table, as_levels, kind_of
 from rfstudio.errors import InputError
+from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
+
+_MANY_UNSEEN = 0.2
 
 
 class ColumnsAbsent(InputError):
@@ -32,11 +36,19 @@ class Matched:
     notices: tuple[Notice, ...]  # of reading those columns
 
 
-def open_second_table(path: Path, first: Table, progress: Progress | None = None) -> Table:
+def open_second_table(
+    path: Path, first: Table, progress: Progress | None = None, sheet: str | None = None
+) -> Table:
     """With the options that the user gave for the first, unless it shows more of the same columns without."""
     options = first.origin.options.of_file if first.origin else ImportOptions()
+    if sheet is None and first.origin and first.origin.source == path:  # then another of its sheets is meant
+        sheet = next(
+            (name for name in first.origin.grid.sheets if name != first.origin.grid.found.sheet), None
+        )
     tables, failure = [], None
-    for attempt in dict.fromkeys((replace(options, sheet=None), ImportOptions(missing=options.missing))):
+    for attempt in dict.fromkeys(
+        (replace(options, sheet=sheet), ImportOptions(sheet, missing=options.missing))
+    ):
         try:
             tables.append(open_table(path, attempt, progress))
         except InputError as error:
@@ -73,13 +85,18 @@ def match_table(
     pairs = pair_columns(table, [name for name in names if name not in (pairs or {})]) | dict(pairs or {})
     if absent := [name for name in names if name not in pairs]:
         raise ColumnsAbsent(table, absent)
-    table = _read_alike(table, training, {name: pairs[name] for name in names})
-    columns = {}
+    as_written, table = table, _read_alike(table, training, {name: pairs[name] for name in names})
+    columns, doubts = {}, []
     for name in names:
         series, model = table.frame[pairs[name]], training.frame[name]
         if training.columns[name].kind in (Kind.CATEGORY, Kind.TEXT):
             series = _spelled_alike(series, as_levels(model)[1])
         elif series.isna().all():
+            if len(written := as_written.frame[pairs[name]].dropna()) > 1:
+                raise InputError(
+                    f"{words.quoted(pairs[name])} in {words.quoted(table.name)} holds {words.names(written.unique())}, "
+                    f"but held {kind_of(model)}s in training."
+                )
             series = pd.Series(np.nan, series.index)
         elif (kind_of(series), series.dtype.kind == "m") != (kind_of(model), model.dtype.kind == "m"):
             raise InputError(
@@ -87,13 +104,42 @@ def match_table(
                 f"{'times' if model.dtype.kind == 'm' else kind_of(model) + 's'}, as it did in training."
             )
         columns[name] = series
+        units = [each.habits.get(key, Habit()).unit for each, key in ((table, pairs[name]), (training, name))]
+        doubts += _doubts(pairs[name], series, model, *units)
     used = {None, *(pairs[name] for name in names)}
     notices = (
         replace(notice, text=f"In {words.quoted(table.name)}: {notice.text}", offers=(), plural=None)
-        for notice in table.notices
+        for notice in (*table.notices, *doubts)
         if notice.column in used
     )
     return Matched(pd.DataFrame(columns, copy=False), tuple(notices))
+
+
+def _doubts(column: str, series: pd.Series, model: pd.Series, unit: str, usual_unit: str) -> list[Notice]:
+    name = words.quoted(column)
+    if series.isna().all():
+        is_odd = len(series) > 1 and model.notna().mean() > 0.5
+        return [Notice("empty", f"{name} is empty.", column, is_warning=True)] * int(is_odd)
+    if unit != usual_unit and (usual_unit == "%" or (unit and usual_unit)):
+        now = f"is in {words.quoted(unit)}" if unit else "has no unit"
+        text = (
+            f"{name} {now}, but was in {words.quoted(usual_unit)} in training. The numbers are not converted."
+        )
+        return [Notice("unit", text, column, is_warning=True)]
+    return []
+
+
+def unseen_levels(schema: Schema, values: Array, frame: pd.DataFrame) -> Iterator[Notice]:
+    """`values` is `frame` as the schema encodes it."""
+    for index, feature in enumerate(schema.features):
+        if feature.levels is not None and (is_unseen := values[:, index] == UNSEEN_LEVEL).any():
+            examples = words.names(frame[feature.name][is_unseen].unique())
+            text = (
+                f"In {int(is_unseen.sum()):,} of {words.count(len(values), 'row')}, "
+                f"{words.quoted(feature.name)} has a value "
+                f"that training never saw: {examples}. Such a row follows the larger branch."
+            )
+            yield Notice("unseen-level", text, feature.name, is_warning=bool(is_unseen.mean() > _MANY_UNSEEN))
 
 
 def _read_alike(table: Table, training: Table, pairs: Mapping[str, str]) -> Table:
@@ -111,7 +157,8 @@ def _read_alike(table: Table, training: Table, pairs: Mapping[str, str]) -> Tabl
     options = replace(own, readings=frozenset(readings), missing=tuple({*own.missing, *model.missing}))
     for column, how in own.readings:
         options = options if how in KINDS else options.with_reading([column], how)
-    return reopen_table(replace(table.origin, options=options), options)
+    usual = {column: training.habits[name] for name, column in pairs.items() if name in training.habits}
+    return interpret(replace(table.origin, options=options), Progress(), usual)
 
 
 def _spelled_alike(series: pd.Series, levels: Sequence[str]) -> pd.Series:

@@ -35,6 +35,15 @@ _RIVALS = (
 
 
 @dataclass(frozen=True)
+class Habit:
+    """How a column turned out to be written. It settles doubts about the same column in another file."""
+
+    decimal: str | None = None
+    day_first: bool | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True)
 class Pasted:
     """Cells from the clipboard."""
 

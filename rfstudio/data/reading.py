@@ -1,7 +1,7 @@
 """From a file or pasted cells to a Table: first a Grid of raw cells, then a meaning for each column."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from rfstudio.data.cells.marks import DOUBTFUL
 from rfstudio.data.formats.files import read_file, read_pasted
 from rfstudio.data.grid import Cells, Grid, RawColumn
 from rfstudio.data.limits import Misread, Unreadable
-from rfstudio.data.options import ImportOptions, Pasted, Reading
+from rfstudio.data.options import Habit, ImportOptions, Pasted, Reading
 from rfstudio.data.rows import tidy_grid
 from rfstudio.data.table import Origin, Table
 from rfstudio.errors import InputError, OptionsMayHelp
@@ -51,24 +51,27 @@ def open_table(
         raise (OptionsMayHelp if isinstance(error, Misread) else InputError)(
             f"{words.quoted(source.name)} cannot be read: {cause}{ending}"
         ) from error
-    return _interpret(Origin(source, options, grid), progress)
+    return interpret(Origin(source, options, grid), progress)
 
 
 def reopen_table(origin: Origin, options: ImportOptions, progress: Progress | None = None) -> Table:
     """A decision about columns needs only the cells already read, and not the file."""
     if options.of_file == origin.options.of_file:
-        return _interpret(replace(origin, options=options), progress or Progress())
+        return interpret(replace(origin, options=options), progress or Progress())
     if options.sheet not in (origin.options.sheet, origin.grid.found.sheet):
         options = options.of_file  # those decisions were about another sheet's columns
     return open_table(origin.source, options, progress)
 
 
-def _interpret(origin: Origin, progress: Progress) -> Table:
+def interpret(origin: Origin, progress: Progress, usual: Mapping[str, Habit] | None = None) -> Table:
     grid: Grid = origin.grid
     chosen: dict[str, set[Reading]] = defaultdict(set)
     for name, reading in origin.options.readings:
         chosen[name].add(reading)
-    contexts = [Context(name, chosen.get(name, set()), origin.options, grid.found) for name in grid.names]
+    contexts = [
+        Context(name, chosen.get(name, set()), origin.options, grid.found, (usual or {}).get(name, Habit()))
+        for name in grid.names
+    ]
 
     progress.begin("Working out what the columns hold")
     raws = dict(zip(grid.names, grid.columns, strict=True))
@@ -87,4 +90,5 @@ def _interpret(origin: Origin, progress: Progress) -> Table:
             context.found = replace(grid.found, missing=tuple(gap_marks))
         columns.update(workers.map(partial(read, read_as_labels), labels))
     notices = grid.notices + tuple(notice for context in contexts for notice in context.notices)
-    return Table(origin.source.name, pd.DataFrame(columns, copy=False), notices, origin)
+    habits = {context.name: context.habit for context in contexts if context.habit != Habit()}
+    return Table(origin.source.name, pd.DataFrame(columns, copy=False), notices, origin, habits)

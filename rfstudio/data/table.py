@@ -1,6 +1,7 @@
 """A table as it was read, and a summary of each column."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.data.grid import Grid
 from rfstudio.data.notices import Notice
-from rfstudio.data.options import ImportOptions, Pasted
+from rfstudio.data.options import Habit, ImportOptions, Pasted
 from rfstudio.kernels.layout import Array
 from rfstudio.threads import Workers
 
@@ -50,6 +51,7 @@ class Table:
     frame: pd.DataFrame  # unique text names and a default index
     notices: tuple[Notice, ...] = ()
     origin: Origin | None = None
+    habits: Mapping[str, Habit] = field(default_factory=dict)  # of the columns that have any
 
     @cached_property
     def columns(self) -> dict[str, Column]:

@@ -1,5 +1,6 @@
 """Rows to test a forest on: a share that was held out of the table, or another file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,9 +9,9 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.data.building import has_target, number_groups
 from rfstudio.data.dataset import Dataset
-from rfstudio.data.matching import match_table
+from rfstudio.data.matching import match_table, pair_columns, unseen_levels
 from rfstudio.data.notices import Notice
-from rfstudio.data.schema import UNSEEN_LEVEL, Schema
+from rfstudio.data.schema import Schema
 from rfstudio.data.table import Table, as_levels, as_numbers
 from rfstudio.data.traps import fingerprints
 from rfstudio.errors import InputError
@@ -30,27 +31,40 @@ class TestRows:
 
 def held_out_rows(table: Table, training: Dataset, group: str | None) -> TestRows:
     test = _encoded(table.frame, training.held_out, training.schema, group)
-    return TestRows(test, None, _unseen(test, training))
+    return TestRows(test, None, tuple(_unseen(test, training, table.frame)))
 
 
-def rows_of_file(file: Table, table: Table, training: Dataset) -> TestRows:
+def rows_of_file(file: Table, table: Table, training: Dataset, group: str | None) -> TestRows:
     schema, name = training.schema, words.quoted(file.name)
     try:
-        matched = match_table(file, table, [*schema.feature_names, schema.target])
+        groups = list(pair_columns(file, [group] if group else []))
+        matched = match_table(file, table, [*schema.feature_names, schema.target, *groups])
         rows = np.flatnonzero(has_target(matched.frame[schema.target]))
         if not len(rows):
             raise InputError(f"No row of {name} has a value for {words.quoted(schema.target)}.")
-        test = _encoded(matched.frame, rows, schema, None)
+        test = _encoded(matched.frame, rows, schema, group if groups else None)
     except InputError as error:
         return TestRows(None, file.name, (Notice("test", f"There is no test. {error}", is_warning=True),))
-    notices = [*matched.notices, *_unseen(test, training)]
+    notices = [*matched.notices, *_unseen(test, training, matched.frame)]
     if n_skipped := len(file.frame) - len(rows):
-        notices.append(
-            Notice("test", f"In {name}, {words.count(n_skipped, 'row')} without a target cannot be scored.")
-        )
-    if (n_known := np.isin(fingerprints(test), fingerprints(training)).sum()) > _MANY_REPEATS * len(rows):
-        text = f"{n_known:,} of the {len(rows):,} rows of {name} are also training rows, which flatters the test error."
-        notices.append(Notice("test", text, is_warning=True))
+        text = f"In {name}, {words.count(n_skipped, 'row')} without a target cannot be scored."
+        notices.append(Notice("test", text))
+    n_copies = int(np.isin(fingerprints(test), fingerprints(training)).sum())
+    n_related = sum(
+        matched.frame[each].iloc[rows].isin(table.frame[each].iloc[training.rows].dropna()).sum()
+        for each in groups
+    )
+    for count, least, finding in (
+        (n_related, 0, f"share their {words.quoted(group)} with training rows, which flatters"),
+        (
+            n_copies,
+            _MANY_REPEATS,
+            "equal a training row in every column used. If they are copies, that flatters",
+        ),
+    ):
+        if count > least * len(rows):
+            text = f"{count:,} of the {len(rows):,} rows of {name} {finding} the test error."
+            notices.append(Notice("test", text, is_warning=True))
     return TestRows(test, file.name, tuple(notices))
 
 
@@ -67,17 +81,10 @@ def _encoded(frame: pd.DataFrame, rows: Array, schema: Schema, group: str | None
     return Dataset(schema, schema.encode(frame), np.array(target, np.float64), rows, groups)
 
 
-def _unseen(test: Dataset, training: Dataset) -> tuple[Notice, ...]:
-    notices = []
+def _unseen(test: Dataset, training: Dataset, frame: pd.DataFrame) -> Iterator[Notice]:
     if classes := test.schema.classes[training.n_classes :]:
         n_rows = words.count(int(test.class_sizes[training.n_classes :].sum()), "test row")
-        text = f"Training has no class {words.names(classes)}, so {n_rows} must be wrong."
-        notices.append(Notice("test", text, is_warning=True))
-    features = [(index, feature.name) for index, feature in enumerate(test.schema.features) if feature.levels]
-    if names := [name for index, name in features if (test.values[:, index] == UNSEEN_LEVEL).any()]:
-        text = (
-            f"Some test rows have a value of {words.names(names)} that training never saw. "
-            "They follow the larger branch."
-        )
-        notices.append(Notice("test", text))
-    return tuple(notices)
+        text = f"Training never saw {words.names(classes)} as a class, so {n_rows} must be wrong."
+        yield Notice("test", text, is_warning=True)
+    for notice in unseen_levels(test.schema, test.values, frame.iloc[test.rows]):
+        yield replace(notice, text=f"Test rows: {notice.text}")

@@ -111,4 +111,4 @@ def _tolerance(fit: Fit) -> float:
     if n_rows == 0:
         return math.nan
     half = math.sqrt(max(squared_loss / n_rows - (loss / n_rows) ** 2, 0) / n_rows) / 2
-    return max(half, _LEAST_TOLERANCE) if fit.dataset.n_classes else half
+    return max(half, _LEAST_TOLERANCE, 0.5 / n_rows) if fit.dataset.n_classes else half

@@ -46,6 +46,11 @@ class Experimenter(QObject):
             trial.result if trial and trial.holds_for(experiment, study.setup, study.known_settings) else None
         )
 
+    def drop_unless_about(self, study: Study) -> None:
+        """An experiment on other rows or columns would never be shown."""
+        if self._partial and self._partial.setup != study.setup:
+            self.lane.abandon()
+
     def _follow_lane(self) -> None:
         if self.lane.progress:
             self._frames.start()

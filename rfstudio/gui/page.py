@@ -53,7 +53,7 @@ class Page(QWidget):
 
     def feed_curve(self, card: Card, study: Study, by_class: bool = False) -> None:
         if curve := self.state.growing or (study.fit and study.fit.curve):
-            options = (by_class, study.settings.n_trees, id(study.result(TEST)))
+            options = (by_class, study.settings.n_trees, (test := study.result(TEST)) and test.curve)
             card.present(curve, options, lambda: curve_chart(study, curve, by_class))
         else:
             self.outdate(card)
@@ -103,7 +103,14 @@ class Page(QWidget):
             card.outdate(f"Out of date. {invitation}")
         else:
             card.clear()
-            card.outdate(invitation if study.dataset else "Nothing to show.")
+            is_busy = experimenter.running is not None
+            card.outdate(
+                "Nothing to show."
+                if not study.dataset
+                else "Another experiment is running."
+                if is_busy
+                else invitation
+            )
 
     def outdate(self, card: Card) -> None:
         if self.state.is_working:

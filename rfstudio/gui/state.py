@@ -146,6 +146,10 @@ class AppState(QObject):
         if self.study and settings != self.study.settings:
             self._advance(self.study.with_settings(settings))
 
+    def apply(self, change: Callable[[Study], Study]) -> None:
+        if self.study:
+            self._advance(change(self.study))
+
     def return_to(self, run: Run) -> None:
         if self.study and run is not self.study.present_run:
             self._advance(self.study.returned_to(run))
@@ -223,7 +227,9 @@ class AppState(QObject):
             )
             choices = replace(self._choices(), task=None) if is_retyped else self._choices()
             self.experimenter.lane.abandon()
-            self._advance(Study(table, choices, self.study.settings, self.study.test_file))
+            self._advance(
+                Study(table, choices, self.study.settings, self.study.test_file, picks=self.study.picks)
+            )
         else:
             self._begin(Study(table, self.study.choices.within(table)))
 
@@ -258,6 +264,8 @@ class AppState(QObject):
     def _accept_study(self, study: Study) -> None:
         assert self.study
         self.study, self.growing = replace(study, trials=self.study.trials), None  # which have their own lane
+        if study.plan:
+            self.experimenter.drop_unless_about(study)
         self.changed.emit()
 
     def _accept_trial(self, experiment: Experiment[Any], trial: Trial[Any]) -> None:

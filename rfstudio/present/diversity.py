@@ -39,10 +39,10 @@ def trees_chart(fit: Fit, diversity: Diversity) -> PlotChart:
         NONE_JUDGED,
     )
     if len(errors):
-        n_better = int((errors < fit.oob_error).sum())
-        beaten = f"{n_better:,} of {len(errors):,} score better" if n_better else "none scores better"
+        tree = "A tree of a fold" if fit.is_cross_validated else "A tree"
         sentence = (
-            f"A tree: {unit.show(diversity.tree_error)}. The forest: {unit.show(fit.oob_error)}; {beaten}."
+            f"{tree} has {unit.show(diversity.tree_error)} on "
+            f"average; the forest has {unit.show(fit.oob_error)}."
         )
     marks = [
         Mark("Forest", unit.factor * fit.oob_error, True),

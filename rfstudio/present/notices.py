@@ -9,6 +9,7 @@ from rfstudio.data.checks import RARE_CLASS_ROWS
 from rfstudio.data.notices import Change, Notice, Offer
 
 if TYPE_CHECKING:  # so that inspecting a table need not load the engine
+    from rfstudio.study.history import Pick
     from rfstudio.study.study import Study
 
 _FIRST = ("stopped", "sheets")  # they say what all the rest is about
@@ -32,11 +33,19 @@ def notices_of(study: "Study") -> list[Notice]:
 
 
 def _of_optimism(study: "Study") -> Iterator[Notice]:
-    if study.keeps_only_confirmed:
-        yield Notice("selected", "The same rows chose these features, so the error is optimistic.")
-    if study.is_tuned:
+    if pick := study.features_picked:
+        names = tuple(sorted(pick.dropped & study.choices.ignored))
+        flaw = f"on these same rows, so the error is optimistic{_tainting(study, pick)}"
+        if study.plan and pick.target != study.plan.roles.target:
+            flaw = "for another target"
+        offer = Offer("Bring them back", Change.USE_COLUMNS, columns=names)
         yield Notice(
-            "tuned", "The same rows chose p and the split rule, so the error is slightly optimistic."
+            "selected", f"Boruta left out {words.count(len(names), 'feature')} {flaw}.", None, (offer,), True
+        )
+    if pick := study.settings_picked:
+        yield Notice(
+            "tuned",
+            f"These rows chose the settings, so the error is slightly optimistic{_tainting(study, pick)}.",
         )
     if study.fit and study.fit.is_cross_validated:
         known = study.fit.settings
@@ -53,6 +62,10 @@ def _of_optimism(study: "Study") -> Iterator[Notice]:
             )
 
 
+def _tainting(study: "Study", pick: "Pick") -> str:
+    return ", and so is the test" if study.choices.held_out not in (0, pick.held_out) else ""
+
+
 def _of_imbalance(study: "Study") -> Iterator[Notice]:
     fit = study.fit
     if not fit or not fit.dataset.n_classes:
@@ -60,16 +73,11 @@ def _of_imbalance(study: "Study") -> Iterator[Notice]:
     sizes, rarest = fit.dataset.class_sizes, int(fit.dataset.class_sizes.argmin())
     name, recall = words.quoted(fit.dataset.schema.classes[rarest]), 1 - fit.curve.class_error[-1, rarest]
     if fit.settings.balance:
-        text = (
-            f"Balanced: each tree draws equally from every class, as far as {name} allows. "
-            "Vote shares are then no probabilities."
-        )
+        limit = f"only {words.count(sizes[rarest], 'row')}, the size of {name}"
+        text = f"Balanced: a tree draws from each class as if it had {limit}. Vote shares are then no probabilities."
         yield Notice("balance", text, is_warning=bool(sizes[rarest] < RARE_CLASS_ROWS))
     elif RARE_CLASS_ROWS <= sizes[rarest] < _RARE_RATIO * sizes.max() and recall < _POOR_RECALL:
-        text = (
-            f"Only {words.percent(recall)} of the rare class {name} are found. "
-            "Balance finds more, with more false alarms."
-        )
+        text = f"The forest finds {recall:.0%} of the rare class {name}. Balance finds more, with more false alarms."
         yield Notice("imbalance", text, offers=(Offer("Balance", Change.BALANCE),))
 
 

@@ -14,8 +14,9 @@ is grown again. Those errors are what chance gives on this table. A real result 
 
 p = (1 + shuffles that did as well) / (1 + shuffles).
 
-Every forest here, the real one too, has at most {MOST_TREES} trees. A target that belongs to whole groups is \
-shuffled among the groups. The check cannot reveal a leak or duplicated rows, which are real links."""
+Every forest here, the real one too, has at most {MOST_TREES} trees. With groups, \
+targets are shuffled among whole groups. The check cannot reveal a leak or duplicated rows, which are real links, \
+nor the flattery of features that were selected on these rows. A link can also be real and too weak to beat guessing."""
 
 
 def reality_chart(study: Study, check: RealityCheck) -> PlotChart:
@@ -40,6 +41,8 @@ def reality_chart(study: Study, check: RealityCheck) -> PlotChart:
         unit.factor * np.fmax.reduce([*errors, check.error, 0]),
     )
     sentence = _sentence(check, unit)
+    if study.features_picked:
+        sentence = f"Unreliable, as these rows chose the features. {sentence}"
     return PlotChart(
         "Reality check",
         sentence,

@@ -32,8 +32,8 @@ def differences(setup: Setup, known: Settings, other_setup: Setup, other: Settin
 
 def feature_changes(setup: Setup, other: Setup) -> list[str]:
     then, now = set(setup.schema.feature_names), set(other.schema.feature_names)
-    if len(then ^ now) == 1:
-        return [f"{'with' if then > now else 'without'} {(then ^ now).pop()}"]
+    if 0 < len(then ^ now) <= 2:
+        return [f"{'with' if name in then else 'without'} {name}" for name in sorted(then ^ now)]
     return [words.count(len(then), "feature")] if then != now else []
 
 
@@ -55,5 +55,5 @@ def _phrases(setup: Setup, known: Settings) -> list[tuple[str, bool]]:
         (f"{known.voting} votes", known.voting is Voting.UNIT),
         ("balanced" if known.balance else "not balanced", not known.balance),
         (f"grouped by {setup.group}" if setup.group else "not grouped", not setup.group),
-        (f"{setup.held_out:.0%} held out", not setup.held_out),
+        (f"{setup.held_out:.0%} held out" if setup.held_out else "no test", not setup.held_out),
     ]

@@ -6,6 +6,7 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.analyses.accuracy import Accuracy
 from rfstudio.analyses.thresholds import Thresholds, trace_thresholds
+from rfstudio.data.checks import RARE_CLASS_ROWS
 from rfstudio.data.dataset import Dataset
 from rfstudio.present.accuracy import titled
 from rfstudio.present.blocks import Ink, Mark, MatrixChart, PlotChart, Series, Shape
@@ -84,9 +85,15 @@ def thresholds_frame(accuracy: Accuracy) -> pd.DataFrame:
 
 
 def rarest_class(dataset: Dataset) -> int:
-    """The usual one to look for. Of equals, the last, as with no and yes."""
+    """The usual one to look for, among those large enough to judge. Of equals, the last, as with no and yes."""
     sizes = dataset.class_sizes
-    return len(sizes) - 1 - int(np.where(sizes, sizes, np.inf)[::-1].argmin())
+    return (
+        len(sizes)
+        - 1
+        - int(
+            np.where(sizes >= min(RARE_CLASS_ROWS, np.sort(sizes)[-2:].min()), sizes, np.inf)[::-1].argmin()
+        )
+    )
 
 
 def _name(accuracy: Accuracy, positive: int) -> str:

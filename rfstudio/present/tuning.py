@@ -55,17 +55,23 @@ def tuning_table(study: Study, tuning: Tuning) -> TableBlock:
     notes = {tuning.default: "default", tuning.best: "chosen"}
     lines = [
         (
-            SPLIT_RULE_NAMES[each.split_rule],
+            each.split_rule.value,
             each.features_per_node,
             each.n_trees,
             each.error,
-            notes.get(each, "dropped" * (each.n_trees < most)),
+            notes.get(each, "dropped" if each.n_trees < most else "finished"),
         )
         for each in tuning.candidates
     ]
-    frame = pd.DataFrame(lines, columns=["Split rule", "p", "Trees", unit.name, "Outcome"])
-    sentence = f"{words.count(len(lines), 'candidate')} raced."
-    return TableBlock("Candidates", sentence, _DEFINITION, frame, {unit.name: unit.show})
+    frame = pd.DataFrame(lines, columns=["Cuts", "p", "Trees", unit.name, "Outcome"])
+    if unit.is_share:
+        frame.insert(4, "Smoothed", [each.smoothed_error for each in tuning.candidates])
+    sentence = f"{words.count(len(lines), 'candidate')} raced" + (
+        ", ranked by smoothed error." if unit.is_share else "."
+    )
+    return TableBlock(
+        "Candidates", sentence, _DEFINITION, frame, dict.fromkeys((unit.name, "Smoothed"), unit.show)
+    )
 
 
 def tuning_frame(tuning: Tuning) -> pd.DataFrame:

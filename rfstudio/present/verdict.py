@@ -29,7 +29,7 @@ def verdict(study: Study) -> Verdict:
     if not accuracy.beats_guessing:
         details.append("The forest is not clearly better than that guess.")
     if test := study.result(TEST):
-        details.append(_of_test(test))
+        details.insert(0, _of_test(test))
     if fit.n_trees < MIN_TREES:
         details.append("More trees would give a steadier result.")
     elif convergence := study.result(CONVERGENCE):
@@ -79,14 +79,14 @@ def _of_numbers(fit: Fit, accuracy: Accuracy) -> tuple[str, list[str]]:
 
 
 def _of_test(test: Accuracy) -> str:
-    rows, (low, high) = words.count(test.dataset.n_rows, "test row"), test.interval
+    start, (low, high) = f"On {words.count(test.dataset.n_rows, 'test row')} it is", test.interval
     if test.dataset.n_classes:
         return (
-            f"Right on {words.percent(1 - test.error)} of {rows} "
+            f"{start} right on {words.percent(1 - test.error)} "
             f"({words.percent(1 - high)} to {words.percent(1 - low)})."
         )
     interval = "" if math.isnan(low) else f" ({words.number(low)} to {words.number(high)})"
-    return f"Off by {words.number(test.error)} on {rows}{interval}."
+    return f"{start} off by {words.number(test.error)}{interval}."
 
 
 def _commonest(dataset: Dataset) -> str:

@@ -1,6 +1,7 @@
 """What is kept of earlier forests, in order to compare with them and to return to them."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from rfstudio.data.roles import Choices
 from rfstudio.data.schema import Schema
@@ -18,6 +19,7 @@ class Setup:
     schema: Schema
     group: str | None
     held_out: float
+    rows_left_out: frozenset[int]
     choices: Choices = field(compare=False)  # which lead to it
 
 
@@ -32,3 +34,13 @@ class Run:
 
     def is_start_of(self, setup: Setup | None, known: Settings | None) -> bool:
         return known is not None and (self.setup, self.settings.of_run) == (setup, known.of_run)
+
+
+@dataclass(frozen=True)
+class Pick:
+    """Features or settings that were chosen by looking at the error, which flatters it from then on."""
+
+    target: str | None
+    held_out: float
+    dropped: frozenset[str] = frozenset()
+    settings: tuple[tuple[str, Any], ...] = ()

@@ -19,8 +19,10 @@ def planned(study: Study) -> Study:
     study = study if study.plan else study.with_plan(make_plan(study.table, study.choices))
     if study.test or not study.plan or not (dataset := study.dataset):
         return study
-    if study.test_file:
-        return replace(study, test=rows_of_file(study.test_file, study.table, dataset))
+    if study.test_file and not dataset.schema.is_unsupervised:
+        return replace(
+            study, test=rows_of_file(study.test_file, study.table, dataset, study.plan.roles.group)
+        )
     if len(dataset.held_out):
         return replace(study, test=held_out_rows(study.table, dataset, study.plan.roles.group))
     return study

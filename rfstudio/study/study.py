@@ -13,8 +13,8 @@ from rfstudio.forest.presets import method_of
 from rfstudio.forest.settings import Settings
 from rfstudio.kernels.layout import Rules
 from rfstudio.study.catalogue import TEST, Analysis, Result
-from rfstudio.study.experiments import BORUTA, TUNING, Experiment, Trial, unconfirmed
-from rfstudio.study.history import MAX_RUNS, Run, Setup
+from rfstudio.study.experiments import BORUTA, Experiment, Trial, unconfirmed
+from rfstudio.study.history import MAX_RUNS, Pick, Run, Setup
 from rfstudio.study.plan import Plan
 
 MAX_EARLIER_RUNS = 5
@@ -31,6 +31,7 @@ class Study:
     fit: Fit | None = None  # has fewer trees than the settings ask for if it was stopped
     results: Mapping[Analysis[Any], Any] = field(default_factory=dict)
     runs: tuple[Run, ...] = ()  # the most recently shown comes last
+    picks: tuple[Pick, ...] = ()  # the newest first
     trials: Mapping[Experiment[Any], Trial[Any]] = field(default_factory=dict)
 
     @property
@@ -42,7 +43,9 @@ class Study:
         if not self.plan or not self.dataset:
             return None
         roles = self.plan.roles
-        return Setup(self.dataset.schema, roles.group, roles.held_out, self.pinned_choices)
+        return Setup(
+            self.dataset.schema, roles.group, roles.held_out, roles.rows_left_out, self.pinned_choices
+        )
 
     @property
     def pinned_choices(self) -> Choices:
@@ -60,12 +63,21 @@ class Study:
         )
 
     @property
-    def is_tuned(self) -> bool:
-        """To something other than the default."""
-        tuning, known = self.finding(TUNING), self.known_settings
-        return bool(
-            tuning and known and tuning.best is not tuning.default and tuning.best.applied_to(known) == known
-        )
+    def features_picked(self) -> Pick | None:
+        return next((pick for pick in self.picks if pick.dropped & self.choices.ignored), None)
+
+    @property
+    def settings_picked(self) -> Pick | None:
+        """Unless they are the defaults after all."""
+        if not (known := self.known_settings) or not self.dataset:
+            return None
+        usual, target = Settings().resolved(self.dataset), self.pinned_choices.target
+        for pick in self.picks:
+            if pick.target == target and any(
+                getattr(known, name) == value != getattr(usual, name) for name, value in pick.settings
+            ):
+                return pick
+        return None
 
     @property
     def known_settings(self) -> Settings | None:
@@ -135,9 +147,7 @@ class Study:
     def with_fit(self, fit: Fit) -> "Study":
         setup, present = self.setup, self.present_run
         assert setup
-        settings = replace(
-            self.settings, n_trees=fit.settings.n_trees
-        )  # which may have been found automatically
+        settings = replace(self.settings, n_trees=fit.settings.n_trees)  # which Auto may have found
         number = present.number if present else 1 + max((run.number for run in self.runs), default=0)
         others = [run for run in self.runs if run is not present]
         runs = (
@@ -152,6 +162,16 @@ class Study:
 
     def with_trial(self, experiment: Experiment[Result], trial: Trial[Result]) -> "Study":
         return replace(self, trials={**self.trials, experiment: trial})
+
+    def keeping_confirmed(self) -> "Study":
+        choices, dropped = self.pinned_choices, frozenset(unconfirmed(self.trials[BORUTA]))
+        pick = Pick(choices.target, choices.held_out, dropped)
+        return replace(self.with_choices(choices.ignoring(dropped)), picks=(pick, *self.picks))
+
+    def adopting(self, **settings: Any) -> "Study":
+        """Settings that an experiment proposed."""
+        pick = Pick(self.pinned_choices.target, self.choices.held_out, settings=tuple(settings.items()))
+        return replace(self.with_settings(replace(self.settings, **settings)), picks=(pick, *self.picks))
 
     def without_forest(self) -> "Study":
         return replace(self, fit=None, results={})

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from rfstudio.analyses.accuracy import measure_accuracy
+from rfstudio.analyses.accuracy import measure_accuracy, measure_on_test
 from rfstudio.analyses.diversity import measure_diversity
 from rfstudio.analyses.reality import check_reality, shuffled_target
 from rfstudio.analyses.sweep import Swept, sweep_setting
@@ -91,6 +91,15 @@ def test_a_group_s_target_is_shuffled_as_a_whole():
     shuffled = shuffled_target(data, np.random.RandomState(0)).reshape(30, 3)
     assert not np.ptp(shuffled, axis=1).any()
     assert 0 < np.mean(shuffled.ravel() == data.target) < 1
+    data.target[0] = 1
+    assert (
+        np.count_nonzero(np.ptp(shuffled_target(data, np.random.RandomState(0)).reshape(30, 3), axis=1)) == 1
+    )
+
+
+def test_the_baseline_of_a_test_guesses_from_training():
+    fit, test = tables.grow(tables.dataset([1, 2, 3, 4], [0, 0, 2, 2])), tables.dataset([1, 2], [4, 4])
+    assert measure_on_test(fit, test).baseline == 3
 
 
 def test_a_part_of_the_work_reports_into_the_whole_and_shares_its_stop():

@@ -125,3 +125,14 @@ def test_a_test_file_without_a_feature_is_refused(run):
     done = run("analyze", IRIS, "--test", PENGUINS)
     assert done.code == 2
     assert "no column called “sepal length (cm)”" in done.err
+
+
+def test_a_test_file_of_the_same_subjects_gets_a_warning(run, tmp_path):
+    frame = pd.read_csv(IRIS).assign(plant=np.arange(150) // 2)
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        frame[::2].to_excel(book, sheet_name="train", index=False)
+        frame[1:41:2].to_excel(book, sheet_name="test", index=False)
+    done = run(
+        "analyze", tmp_path / "t.xlsx", "--test", tmp_path / "t.xlsx", "--group", "plant", "--trees", 20
+    )
+    assert "20 of the 20 rows of “t.xlsx” share their “plant”" in done.err

@@ -48,3 +48,27 @@ def test_absent_and_doubled_columns_are_named():
     assert caught.value.names == ("Code", "Day")
     with pytest.raises(InputError, match="“size” and “SIZE” could each be “Size”"):
         encoded("size,SIZE,Code,Region,Day\n1,2,001,EU,2020-01-02\n")
+
+
+def matched(training, new):
+    return match_table(open_table(Pasted(new)), open_table(Pasted(training)), ["x"])
+
+
+def test_training_s_habits_settle_what_the_new_file_leaves_open():
+    assert matched("x,y\n03/28/2020,1\n03/29/2020,2\n", "x,y\n04/01/2020,1\n").frame["x"][0].month == 4
+    assert matched("x,y\n28/03/2020,1\n29/03/2020,2\n", "x,y\n04/01/2020,1\n").frame["x"][0].month == 1
+    assert matched('x,y\n"2,14",a\n"3,5",b\n', 'x,y\n"1,234",a\n').frame["x"][0] == 1.234
+
+
+@pytest.mark.parametrize(
+    ("cells", "new", "finding"),
+    [("1.5 kg", "1500 g", "was in “kg”"), ("1.5%", "0.15", "has no unit"), ("1.5", "", "is empty")],
+)
+def test_another_unit_and_an_empty_column_get_a_warning(cells, new, finding):
+    notices = matched(f"x,y\n{cells},1\n2{cells},2\n", f"x,y\n{new},1\n{new},2\n").notices
+    assert [notice for notice in notices if finding in notice.text and notice.is_warning]
+
+
+def test_words_where_training_had_numbers_are_refused_by_name():
+    with pytest.raises(InputError, match="holds “no” and “yes”, but held numbers"):
+        matched("x,y\n0,1\n1,2\n", "x,y\nno,1\nyes,2\n")

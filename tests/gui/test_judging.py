@@ -15,7 +15,7 @@ def test_held_out_rows_get_a_curve_a_matrix_and_a_place_in_the_account(app):
     app.settle()
     assert app.space.account.text().startswith("120 of 150 rows (30 held out)")
     assert len(part.curve.block.test.values) == 500
-    assert "of 30 test rows" in app.space.verdict.detail.text()
+    assert "On 30 test rows" in app.space.verdict.detail.text()
     app.check("Show the results on the test rows")
     assert part.chart.block.counts.sum(axis=1).tolist() == [10, 10, 10]
     app.choose("Test on", "Nothing")
@@ -47,7 +47,7 @@ def test_a_test_file_is_matched_by_name_and_needs_no_new_forest(app, tmp_path):
     assert page.mistakes.curve.block.test is None
     app.tick("sex")
     app.settle()
-    assert "of 172 test rows" in app.space.verdict.detail.text()
+    assert "On 172 test rows" in app.space.verdict.detail.text()
 
 
 def test_the_threshold_moves_the_calls(app):

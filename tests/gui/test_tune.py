@@ -92,7 +92,7 @@ def test_auto_tune_sets_its_winner(app, tmp_path):
     app.settle()
     tuning = app.study.finding(TUNING)
     assert app.study.fit.oob_error == tuning.best.error < before
-    assert any("slightly optimistic" in text for text in app.notices)
+    assert "slightly optimistic" in app.space.verdict.detail.text()
     app.click_row(part.table.view, tuning.candidates.index(tuning.default))
     app.settle()
     assert app.study.fit.oob_error == before
@@ -111,7 +111,16 @@ def test_boruta_keeps_the_signals_and_brings_the_rest_back(app, tmp_path):
     app.settle()
     assert app.study.dataset.schema.feature_names == ["x2", "x5"]
     assert part.chart.is_current and len(part.chart.block.names) == 8
-    assert any("chose these features" in text for text in app.notices)
+    app.page("Error")
+    app.choose("Test on", "10% held out")
+    app.settle()
+    assert (
+        "Boruta left out 6 features on these same rows, so the error is optimistic, and so is the test."
+        in app.notices
+    )
+    app.choose("Test on", "Nothing")
+    app.settle()
+    app.page("Tune", "Select features")
     app.click("Bring the others back")
     app.settle()
     assert app.study.dataset.n_features == 8

@@ -8,7 +8,7 @@ import numpy as np
 from rfstudio import words
 from rfstudio.data.grid import Cells
 from rfstudio.data.notices import Notice, offer_reading
-from rfstudio.data.options import ImportOptions, Reading
+from rfstudio.data.options import Habit, ImportOptions, Reading
 from rfstudio.kernels.layout import Array
 
 _TEXTS_PROBED = 100
@@ -20,6 +20,8 @@ class Context:
     chosen: set[Reading]  # by the user, for this column
     options: ImportOptions  # by the user, for the file
     found: ImportOptions  # the habits that the file shows
+    usual: Habit = field(default_factory=Habit)  # of this column in the table that a forest was trained on
+    habit: Habit = field(default_factory=Habit)  # as found here
     notices: list[Notice] = field(default_factory=list)
 
     def remark(

@@ -9,7 +9,7 @@ from rfstudio import words
 from rfstudio.data.cells.context import Context, probe
 from rfstudio.data.cells.spelled_dates import CENTURY_PIVOT, read_date, read_time
 from rfstudio.data.grid import Cells
-from rfstudio.data.options import Reading
+from rfstudio.data.options import Habit, Reading
 from rfstudio.kernels.layout import Array
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[-+][\d:]+)?)?")
@@ -89,7 +89,10 @@ class _Order:
             self._day_first = lead > 0
         else:
             self._in_doubt = (by_day != by_month) & ~np.isnat(by_day) & ~np.isnat(by_month)
-            self._day_first = self._guess_day_first(by_day, by_month)
+            usual = context.usual.day_first
+            self._day_first = self._guess_day_first(by_day, by_month) if usual is None else usual
+        if not np.array_equal(by_day, by_month, equal_nan=True):
+            context.habit = Habit(day_first=bool(self._day_first))
         self.values, self._other = (by_day, by_month) if self._day_first else (by_month, by_day)
 
     def remark(self) -> None:

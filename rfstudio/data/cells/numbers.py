@@ -1,6 +1,7 @@
 """Decides whether a column of text holds numbers, and under which decimal mark."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from rfstudio.data.cells.codes import find_codes
 from rfstudio.data.cells.context import Context, probe
 from rfstudio.data.cells.spelled_numbers import Spelled, is_known_unit, is_sign, read_number
 from rfstudio.data.grid import Cells
-from rfstudio.data.options import Reading
+from rfstudio.data.options import Habit, Reading
 from rfstudio.kernels.layout import Array
 
 _MAX_STRAY_SHARE = 0.1
@@ -38,6 +39,7 @@ def read_numbers(cells: Cells, context: Context) -> Array | None:
     ):
         return None
 
+    context.habit = Habit(unit=unit)
     values = _values(cells, spelled, context)
     context.remark_strays(cells, is_stray, "numbers")
     _remark_trimmings(cells, spelled, unit, context)
@@ -100,6 +102,7 @@ def _values(cells: Cells, spelled: list[Spelled | None], context: Context) -> Ar
     decimal = _chosen_decimal(context) or ("," if lead > 0 else "." if lead < 0 else None)
     if decimal is None and is_ambiguous.any():
         decimal = _settle_ambiguity(cells, is_ambiguous, context)
+    context.habit = replace(context.habit, decimal=decimal)
     values, other, is_odd = (comma, point, only_point) if decimal == "," else (point, comma, only_comma)
     if is_odd.any():
         row, _ = cells.first(is_odd)
@@ -122,7 +125,7 @@ def _settle_ambiguity(cells: Cells, is_ambiguous: Array, context: Context) -> st
     spelled, found = read_number(text), context.found
     assert spelled and spelled.with_point is not None and spelled.with_comma is not None
     mark = "," if abs(spelled.with_comma) < abs(spelled.with_point) else "."
-    decimal = found.decimal or (mark if found.separator == ";" else ".")
+    decimal = found.decimal or context.usual.decimal or (mark if found.separator == ";" else ".")
     is_settled = found.decimal is not None or (mark == "." and found.separator == ",")
     if decimal != mark or not is_settled:
         meant, other = (spelled.with_comma, spelled.with_point) if decimal == "," else spelled[:2]

@@ -196,7 +196,7 @@ class Advanced(QScrollArea):
             100 * (MAX_SAMPLE_SIZE if known.sampling is Sampling.BOOTSTRAP else 1),
         )
         _show(self.subspace, known.features_per_tree, dataset.n_features)
-        self.subspace.setSuffix(f" of {dataset.n_features:,}")
+        self.subspace.setSuffix(f" of {dataset.n_features}")
         _show(self.max_depth, known.max_depth or 0, self.max_depth.maximum())
         _show(self.leaf, known.min_leaf, self.leaf.maximum())
 

@@ -53,14 +53,17 @@ class VerdictPanel(QWidget):
 
     def _say_about(self, study: Study) -> None:
         assert study.fit
-        basis = (study.fit.curve, *map(study.result, VERDICT))
+        # In the running text, since a new line of notice would move the chart that was just clicked.
+        caveats = [notice.text for notice in notices_of(study) if notice.code == "tuned"]
+        basis = (study.fit.curve, *map(study.result, VERDICT), *caveats)
         if basis != self._judged:
-            self._say(verdict(study))
+            said = verdict(study)
+            self._say(Verdict(said.headline, " ".join([said.detail, *caveats])))
             self._judged = basis
 
     def _notices(self, study: Study) -> list[Notice]:
         # The controls say that the target was guessed, beside the list that changes it.
-        unsaid = {"target", "stopped"} if self._state.is_working else {"target"}
+        unsaid = {"target", "tuned", "stopped"} if self._state.is_working else {"target", "tuned"}
         return condense(notice for notice in notices_of(study) if notice.code not in unsaid)
 
     def _why_no_forest(self, study: Study) -> Verdict:

@@ -1,5 +1,6 @@
 """One click finds p and the split rule, and sets them."""
 
+from functools import partial
 from typing import Any
 
 from rfstudio.gui.page import Page
@@ -19,7 +20,7 @@ class AutoTunePart(Page):
         super().__init__(state)
         self.chart, self.table, self.hint = Card("Auto-tune"), Card("Candidates"), ElidedLabel("muted")
         tools = row(Starter(state, "Auto-tune", lambda: TUNING), (self.hint, 1))
-        self.setLayout(column(tools, (row((self.chart, 6), (self.table, 5)), 1), spacing=6))
+        self.setLayout(column(tools, (row((self.chart, 1), (self.table, 1)), 1), spacing=6))
         self.table.picked.connect(self._adopt)
         state.experimenter.finished.connect(self._adopt_winner)
 
@@ -34,7 +35,12 @@ class AutoTunePart(Page):
 
     def _adopt(self, place: int) -> None:
         if (study := self.state.study) and (tuning := study.finding(TUNING)):
-            self.state.set_settings(tuning.candidates[place].applied_to(study.settings))
+            chosen = tuning.candidates[place]
+            self.state.apply(
+                partial(
+                    Study.adopting, features_per_node=chosen.features_per_node, split_rule=chosen.split_rule
+                )
+            )
 
     def _adopt_winner(self, experiment: Experiment[Any]) -> None:
         if experiment == TUNING and (study := self.state.study) and (tuning := study.finding(TUNING)):

@@ -21,7 +21,10 @@ class BorutaPart(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.chart, self.table = Card("Which features carry a signal"), Card("Decisions")
-        self.keep = button("Keep only the confirmed ones", lambda: state.ignore_columns(self._unconfirmed()))
+        self.keep = button(
+            "Keep only the confirmed ones",
+            lambda: state.apply(Study.keeping_confirmed),
+        )
         self.undo = button("Bring the others back", lambda: state.use_all(self._unconfirmed()))
         hint = ElidedLabel("muted", "Boruta tests each feature against shuffled copies.")
         tools = row(Starter(state, "Select features", lambda: BORUTA), (hint, 1), self.keep, self.undo)

@@ -1,5 +1,7 @@
 """The error across one setting. A click adopts a value."""
 
+from functools import partial
+
 from PySide6.QtCore import QPointF
 
 from rfstudio.analyses.sweep import Sweep, Swept
@@ -55,4 +57,4 @@ class SweepPart(Page):
         study, experiment = self.state.study, self._experiment()
         sweep = study and (self.state.experimenter.so_far(study, experiment) or study.finding(experiment))
         if sweep and 0 <= (place := round(spot.x())) < len(sweep.points):
-            self.state.change_settings(**{sweep.swept.setting: sweep.values[place]})
+            self.state.apply(partial(Study.adopting, **{sweep.swept.setting: sweep.values[place]}))

@@ -259,14 +259,59 @@ def loss_from_shuffling(fit):
 
 
 def proximity(fit, out_of_bag):
-    """The rows that count in some tree, and the dense matrix over them."""
-    meetings = np.zeros((fit.dataset.n_rows, fit.dataset.n_rows))
+    """The real rows that count in some tree, and the dense matrix over them."""
+    met, _ = meetings(fit, out_of_bag)
+    rows = np.flatnonzero(met.diagonal())
+    met = met[np.ix_(rows, rows)]
+    return rows, met / np.sqrt(np.outer(met.diagonal(), met.diagonal()))
+
+
+def meetings(fit, out_of_bag=False):
+    """For pairs of real rows: in how many trees they share a leaf, and how many trees count for both."""
+    rows = np.arange(fit.dataset.n_real)
+    met, compared = np.zeros((2, len(rows), len(rows)))
     for tree in trees(fit):
-        counts = tree.draws == 0 if out_of_bag else np.ones(len(tree.draws), bool)
-        meetings += np.equal.outer(tree.leaves, tree.leaves) & np.outer(counts, counts)
-    rows = np.flatnonzero(meetings.diagonal())
-    meetings = meetings[np.ix_(rows, rows)]
-    return rows, meetings / np.sqrt(np.outer(meetings.diagonal(), meetings.diagonal()))
+        counts = np.isin(rows, tree.out_of_bag if out_of_bag else rows)
+        met += np.equal.outer(tree.leaves[rows], tree.leaves[rows]) & np.outer(counts, counts)
+        compared += np.outer(counts, counts)
+    return met, compared
+
+
+def nearest(proximities, row, count):
+    """Ties go by row order. A row that is never met is no neighbour."""
+    others = [other for other in np.flatnonzero(proximities[row]) if other != row]
+    return sorted(others, key=lambda other: -proximities[row, other])[:count]
+
+
+def closeness(proximities, labels):
+    return (proximities**2 * np.equal.outer(labels, labels)).sum(axis=1)
+
+
+def outlier_scores(proximities, labels):
+    raw, scores = len(labels) / closeness(proximities, labels), np.zeros(len(labels))
+    for label in set(labels):
+        distance = (raw[labels == label] - np.median(raw[labels == label])).round(11)
+        spread = 1.4826 * np.median(np.abs(distance)) or np.abs(distance).mean()
+        scores[labels == label] = distance / spread if spread else 0
+    return scores
+
+
+def gap_weights(voters, row):
+    """RF-GAP of encoded values, by some trees."""
+    shares = [tree.draws * (tree.leaves == tree.path(row)[-1]) for tree in voters]
+    return np.mean([share / share.sum() for share in shares], axis=0)
+
+
+def squared_distances(data, rows):
+    """[given row, real training row], as `Euclid` defines them."""
+    total = np.zeros((len(rows), data.n_real))
+    for feature, known, new in zip(data.schema.features, data.values[: data.n_real].T, rows.T, strict=True):
+        if feature.levels is not None:
+            total += 2 * np.not_equal.outer(np.nan_to_num(new, nan=-9), np.nan_to_num(known, nan=-9))
+        elif len(set(present := known[~np.isnan(known)])) > 1:
+            filled = (np.nan_to_num(column, nan=present.mean()) for column in (new, known))
+            total += (np.subtract.outer(*filled) / present.std()) ** 2
+    return total
 
 
 def classical_scaling(squared_distances):

@@ -1,12 +1,14 @@
 """Small seeded Datasets, and a short way to grow a forest on one."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from sklearn.datasets import load_iris
 
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Feature, Schema
+from rfstudio.data.synthetic import against_synthetic
 from rfstudio.forest.settings import HALF, Impurity, Sampling, Settings, SplitRule, Voting
 from rfstudio.forest.training import Trainer
 
@@ -26,6 +28,7 @@ OPTIONS = {
     "averaged folds": {"voting": Voting.AVERAGED, "min_leaf": 4, "n_folds": 3},
     "weighted, balanced folds": {"voting": Voting.WEIGHTED, "balance": True, "n_folds": 3},
 }
+KINDS_OF_FIT = ("classes", "regression", "unsupervised", "grouped and balanced", "cross-validated")
 
 
 def dataset(values, target, n_classes=0, categories=()):
@@ -98,6 +101,21 @@ def separated(n_rows, n_classes):
     """Equally large classes that the only feature gives away."""
     target = np.arange(n_rows) % n_classes
     return dataset(target, target, n_classes)
+
+
+def unsupervised(data):
+    return against_synthetic(data.schema.features, data.values, data.rows, data.groups)
+
+
+@cache
+def fit_of_kind(kind):
+    """One of `KINDS_OF_FIT`, with more trees than a grove holds."""
+    data = mixed(70, 0 if kind == "regression" else 3)
+    if kind == "grouped and balanced":
+        data = grouped(replace(data, target=np.where(np.arange(70) < 25, 0, data.target)))
+        return grow(data, 40, balance=True)
+    folds = 3 if kind == "cross-validated" else None
+    return grow(unsupervised(data) if kind == "unsupervised" else data, 40, n_folds=folds)
 
 
 def iris():

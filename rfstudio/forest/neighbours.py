@@ -63,6 +63,8 @@ def find_neighbours(fit: Fit, progress: Progress | None = None, n_threads: int |
 def gap_proximities(fit: Fit, leaves: Array) -> Array:
     """RF-GAP, from a row's leaf in each tree, or -1 in those that drew it: the weight of each training row
     in its prediction."""
+    if leaves.shape != (fit.n_trees,):
+        raise ValueError(f"Expected a leaf for each of {fit.n_trees} trees, got the shape {leaves.shape}.")
     weights, leaves = np.zeros(fit.dataset.n_rows), leaves.astype(np.int64)
     for grove in fit.groves:
         add_gap_weights(grove.members, leaves[grove.first_tree : grove.end], weights)
@@ -88,6 +90,8 @@ def proximities_between(fit: Fit, index: int, others: Array) -> Array:
 def _index_leaves(fit: Fit, roots: Array, workers: Workers, progress: Progress) -> LeafIndex:
     dataset, n_rows = fit.dataset, fit.dataset.n_real
     row_at = np.random.RandomState(fit.settings.seed).permutation(n_rows).astype(np.int64)
+    row_at = row_at[np.argsort(dataset.labels[row_at], kind="stable")]
+    first_place = np.cumsum([0, *np.bincount(dataset.labels)], dtype=np.int64)
     first_member, members = np.zeros(roots[-1] + 1, np.int64), np.empty(fit.n_trees * n_rows, np.uint32)
 
     def list_grove(number: int) -> None:
@@ -99,4 +103,4 @@ def _index_leaves(fit: Fit, roots: Array, workers: Workers, progress: Progress) 
         ends += grove.first_tree * n_rows
 
     list(workers.map(list_grove, range(len(fit.groves))))
-    return LeafIndex(row_at, dataset.labels[row_at], first_member, members)
+    return LeafIndex(row_at, dataset.labels[row_at], first_place, first_member, members)

@@ -1,7 +1,9 @@
 """Each row's proximities to all others, reduced at once to its nearest rows and a sum of squares.
 
-Rows are known by their place in a shuffled order, and each leaf lists its rows by place. A row whose leaves
-are huge reads only the start of each list, which is one and the same random sample in every tree.
+Rows are known by their place in an order that goes class by class and is shuffled within each, and each leaf
+lists its rows by place. A row whose leaves are huge reads only the start of each class in each list, which is
+one and the same random sample in every tree. Its own class has a budget of its own, so the sum of squares is
+exact for a row that meets few classmates, however many other rows it meets.
 """
 
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from rfstudio.kernels.layout import Array
 class LeafIndex(NamedTuple):
     row_at: Array  # int64, by place
     label_at: Array  # int64, by place
+    first_place: Array  # int64, by class, and one more
     first_member: Array  # int64, by node of the whole forest, and one more
     members: Array  # uint32 places
 
@@ -43,34 +46,70 @@ def list_members(leaves: Array, first_node: Array, row_at: Array, sizes: Array, 
 def survey_rows(
     index: LeafIndex, nodes: Array, places: Array, budget: int, counts: Array, touched: Array, survey: Survey
 ) -> None:
-    """`nodes` is [row, tree]. A row reads about `budget` entries at most. `counts` is zero between uses."""
+    """`nodes` is [row, tree]. A row reads about `budget` entries of its own class at most, and as many of
+    the others. `counts` is zero between uses."""
     n_rows, n_trees = len(index.row_at), nodes.shape[1]
     for i in range(len(places)):
-        cost = 0
+        own = places[i]
+        own_label = index.label_at[own]
+        first, last = index.first_place[own_label], index.first_place[own_label + 1]
+        cost, own_cost = 0, 0
         for tree in range(n_trees):
-            cost += index.first_member[ix(nodes[i, tree] + 1)] - index.first_member[ix(nodes[i, tree])]
-        limit = n_rows if cost <= budget else max(2, int(n_rows * (budget / cost)))
+            start, end = index.first_member[ix(nodes[i, tree])], index.first_member[ix(nodes[i, tree] + 1)]
+            cost += end - start
+            own_cost += _seek(index.members, start, end, last) - _seek(index.members, start, end, first)
+        own_limit = _sample_end(index, own_label, budget / own_cost)
+
         n_touched = 0
         for tree in range(n_trees):
-            for entry in range(
-                index.first_member[ix(nodes[i, tree])], index.first_member[ix(nodes[i, tree] + 1)]
-            ):
-                place = index.members[ix(entry)]
-                if place >= limit:
-                    break
-                touched[ix(n_touched)] = place
-                n_touched += counts[place] == 0
-                counts[place] += 1
+            entry, end = index.first_member[ix(nodes[i, tree])], index.first_member[ix(nodes[i, tree] + 1)]
+            while entry < end:
+                label, limit = index.label_at[index.members[ix(entry)]], n_rows
+                if cost > budget:
+                    limit = own_limit if label == own_label else _sample_end(index, label, budget / cost)
+                while entry < end and index.members[ix(entry)] < limit:
+                    place = index.members[ix(entry)]
+                    touched[ix(n_touched)] = place
+                    n_touched += counts[place] == 0
+                    counts[place] += 1
+                    entry += 1
+                entry = _seek(index.members, entry, end, index.first_place[label + 1])
 
-        own, squares = places[i], 0.0
+        squares = 0.0
         for j in range(n_touched):
             place = touched[j]
             count, counts[place] = counts[place] + 0, 0
             if place != own:
-                squares += count * count * (index.label_at[place] == index.label_at[own])
+                squares += count * count * (index.label_at[place] == own_label)
                 _offer(survey, i, index.row_at[place], count)
-        survey.squares[i] = n_trees * n_trees + squares * (n_rows - 1) / (limit - (own < limit))
-        survey.is_exact[i] = limit == n_rows
+        n_compared = max(1, own_limit - first - (own < own_limit))
+        survey.squares[i] = n_trees * n_trees + squares * ((last - first - 1) / n_compared)
+        survey.is_exact[i] = cost <= budget
+
+
+@step
+def _sample_end(index: LeafIndex, label: int, share: float) -> int:
+    """The place after a share of a class. Two rows at least, since one may be the row that is looking."""
+    first = index.first_place[label]
+    size = index.first_place[label + 1] - first
+    return first + min(size, max(2, int(size * min(share, 1.0))))
+
+
+@step
+def _seek(members: Array, start: int, end: int, place: int) -> int:
+    """The first entry from `start` that holds `place` or a later one, or else `end`."""
+    if start == end or members[ix(start)] >= place:
+        return start
+    if members[ix(end - 1)] < place:
+        return end
+    low, high = start, end - 1
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if members[ix(middle)] < place:
+            low = middle
+        else:
+            high = middle
+    return high
 
 
 @step

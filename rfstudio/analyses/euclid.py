@@ -10,6 +10,8 @@ from scipy.sparse import csr_array
 from rfstudio.data.dataset import Dataset
 from rfstudio.kernels.layout import Array
 
+_FARTHEST = 1e100  # in standard deviations; its square can still be summed
+
 
 class Euclid:
     def __init__(self, dataset: Dataset) -> None:
@@ -20,7 +22,8 @@ class Euclid:
         )
         numbers = values[:, ~self._is_category]
         n_present = np.maximum((~np.isnan(numbers)).sum(axis=0), 1)
-        self._unit = np.fmax.reduce(np.abs(numbers), axis=0, initial=np.finfo(float).tiny)  # against overflow
+        largest = np.fmax.reduce(np.abs(numbers), axis=0, initial=0)
+        self._unit = np.where(largest > 0, largest, 1)  # against overflow and underflow
         self._mean = np.nansum(numbers / self._unit, axis=0) / n_present
         spread = np.sqrt(np.nansum((numbers / self._unit - self._mean) ** 2, axis=0) / n_present)
         self._spread = np.where(spread > 1e-15, spread, np.inf)
@@ -28,7 +31,9 @@ class Euclid:
 
     def embed(self, values: Array) -> tuple[Array, csr_array]:
         """The coordinates of rows: their numbers, and a mark for each of their levels."""
-        numbers = np.nan_to_num((values[:, ~self._is_category] / self._unit - self._mean) / self._spread)
+        with np.errstate(over="ignore", invalid="ignore"):  # a new row may lie any distance out
+            numbers = (values[:, ~self._is_category] / self._unit - self._mean) / self._spread
+        numbers = np.nan_to_num(np.clip(numbers, -_FARTHEST, _FARTHEST))
         marks = (
             np.nan_to_num(values[:, self._is_category], nan=-2).astype(np.int64) + 2 + self._first_level[:-1]
         )
@@ -41,7 +46,7 @@ class Euclid:
         """From one encoded row to each training row."""
         numbers, levels = self.embed(row[None])
         n_different = levels.nnz - self.levels @ levels.toarray()[0]
-        differences = np.clip(self.numbers - numbers, -1e100, 1e100)
+        differences = self.numbers - numbers
         return np.sqrt(np.einsum("ij,ij->i", differences, differences) + 2 * n_different)
 
     def products(self, vectors: Array, values: Array | None = None) -> Array:

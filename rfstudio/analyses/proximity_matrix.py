@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from rfstudio.errors import InputError
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.grove import Grove
 from rfstudio.forest.oob import ratio
@@ -52,7 +53,10 @@ def bin_proximities(
 def whole_proximities(fit: Fit, progress: Progress | None = None) -> Array:
     """Of all trees, among the real training rows."""
     progress, rows = progress or Progress(), np.arange(fit.dataset.n_real)
-    assert len(rows) <= MOST_ROWS_WHOLE
+    if len(rows) > MOST_ROWS_WHOLE:
+        raise InputError(
+            f"There are {len(rows):,} rows; the whole proximity matrix can take {MOST_ROWS_WHOLE:,}."
+        )
     progress.begin("Comparing the rows")
     meetings = np.zeros((len(rows), len(rows)))
     for grove in fit.groves:

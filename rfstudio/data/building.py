@@ -50,6 +50,10 @@ def number_groups(labels: pd.Series) -> Array:
 
 
 def _usable_rows(table: Table, roles: Roles, left_out: Array) -> Array:
+    if len(absent := left_out[(left_out < 0) | (left_out >= len(table.frame))]):
+        raise InputError(
+            f"Row {absent[0] + 1:,} cannot be left out: the table has {words.count(len(table.frame), 'row')}."
+        )
     is_usable = np.ones(len(table.frame), bool)
     is_usable[left_out] = False
     if is_usable.sum() < 2:
@@ -61,9 +65,8 @@ def _usable_rows(table: Table, roles: Roles, left_out: Array) -> Array:
         is_usable if roles.target is None else is_usable & has_target(table.frame[roles.target])
     )
     if len(rows) < 2:
-        raise InputError(
-            f"{words.quoted(roles.target)} has a value in {words.count(len(rows), 'row')}; a forest needs at least 2."
-        )
+        kept = words.count(len(rows), "row") + (" not left out" if len(left_out) else "")
+        raise InputError(f"{words.quoted(roles.target)} has a value in {kept}; a forest needs at least 2.")
     return rows
 
 
@@ -76,6 +79,11 @@ def _target(labels: pd.Series, roles: Roles) -> tuple[Array, tuple[str, ...]]:
             )
         return as_numbers(labels), ()
     target, classes = as_levels(labels)
+    if len(classes) == 1 and roles.rows_left_out:
+        raise InputError(
+            f"In the rows not left out, {name} has only one class, {words.quoted(classes[0])}, "
+            "so there is nothing to tell apart. Put rows back, or choose another column to predict."
+        )
     if len(classes) == 1:
         raise InputError(
             f"{name} has only one class, {words.quoted(classes[0])}, so there is nothing to tell apart. "

@@ -69,6 +69,8 @@ def products_with_new_rows(
     fit: Fit, out_of_bag: bool, vectors: Array, values: Array, progress: Progress, n_threads: int | None
 ) -> Array:
     """P[new row, real training row] @ vectors. Out of bag, a new row counts as if it had been drawn as often."""
+    if values.shape[1] != fit.dataset.n_features:  # kernels do not check bounds
+        raise ValueError(f"Expected {fit.dataset.n_features} features, got {values.shape[1]}.")
     n_rows, n_trees = fit.dataset.n_real, _trees_that_count(fit, out_of_bag)
     scaled = vectors / np.sqrt(np.maximum(n_trees, 1))[:, None]
 

@@ -7,12 +7,14 @@ import joblib
 import numpy as np
 
 from rfstudio.analyses.importance import measure_importance
-from rfstudio.analyses.proximity_map import Distance, draw_map
+from rfstudio.analyses.proximity_map import Distance, draw_map, place_rows
+from rfstudio.forest.neighbours import find_neighbours, gap_proximities, unseen_leaves
 from rfstudio.forest.settings import Sampling, Settings, Voting
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.growing import grow_trees
+from rfstudio.kernels.neighbours import list_members, survey_rows
 from rfstudio.kernels.permuting import permutation_losses
-from rfstudio.kernels.proximity import add_leaf_sums
+from rfstudio.kernels.proximity import add_gap_weights, add_leaf_sums
 from rfstudio.kernels.random import draw_bootstraps, fill_uniform
 from rfstudio.kernels.routing import find_leaves
 from rfstudio.kernels.voting import add_votes
@@ -26,6 +28,9 @@ KERNELS = (
     add_votes,
     permutation_losses,
     add_leaf_sums,
+    add_gap_weights,
+    list_members,
+    survey_rows,
 )
 
 
@@ -37,6 +42,7 @@ def read_only(array):
 
 def varied_datasets():
     yield from (tables.mixed(50, n_classes) for n_classes in tables.TASKS.values())
+    yield tables.unsupervised(tables.mixed(50))
     yield tables.noise(2, 1)
     yield tables.noise(20, 5000)
     yield tables.noise(300, 3)
@@ -52,6 +58,9 @@ def test_each_kernel_has_one_signature_whatever_it_is_used_on(tmp_path):
         measure_importance(fit)
         draw_map(fit)
         draw_map(fit, distance=Distance.ALL_TREES)
+        if data.n_rows < 1000:
+            find_neighbours(fit)
+        gap_proximities(fit, unseen_leaves(fit, 0))
 
     data = tables.mixed(50, 3)
     narrow = {
@@ -71,13 +80,17 @@ def test_each_kernel_has_one_signature_whatever_it_is_used_on(tmp_path):
             fit = trainer.train(Settings(2, **options))
             measure_importance(fit)
             fit.forest.judge(each)
+            find_neighbours(fit)
+            gap_proximities(fit, read_only(fit.forest.leaves(each.values))[0])
     joblib.dump(tables.grow(data, voting=Voting.AVERAGED).forest, tmp_path / "averaged")
     joblib.load(tmp_path / "averaged", mmap_mode="r").judge(replace(data, target=read_only(data.target)))
 
     fit = tables.grow(tables.mixed())
-    values = fit.dataset.values
+    values, layout = fit.dataset.values, draw_map(fit)
     for rows in (values[:0], values[:1], values[::2], np.asfortranarray(values), values.astype(np.float32)):
         fit.forest.predict(rows)
+        place_rows(fit, layout, rows)
+    place_rows(fit, layout, read_only(values))
     fit.forest.predict(read_only(values))
     pickle.loads(pickle.dumps(fit.forest)).predict(values)
     joblib.dump(fit.forest, tmp_path / "forest")

@@ -1,0 +1,1 @@
+"""The parts of gap filling. `analyses.imputation` puts them together."""

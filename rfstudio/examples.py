@@ -47,3 +47,7 @@ EXAMPLES = (
         "B. Efron, T. Hastie, I. Johnstone, R. Tibshirani (2004)",
     ),
 )
+
+
+def is_example(path: Path) -> bool:
+    return any(path == example.path for example in EXAMPLES)

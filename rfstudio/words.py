@@ -1,6 +1,7 @@
 """Numbers and names as they appear in sentences."""
 
 import math
+import re
 from collections.abc import Sequence
 
 
@@ -53,6 +54,10 @@ def names(items: Sequence[object], limit: int = 4) -> str:
 def rows_from(n: int, first: int) -> str:
     """Starts a sentence about n rows, the first of which has the number `first`."""
     return f"Row {first:,}" if n == 1 else f"Row {first:,} and {n - 1:,} more"
+
+
+def file_name(text: str) -> str:
+    return "-".join(re.findall(r"\w+", text.lower()))[:80]
 
 
 def duration(seconds: float) -> str:

@@ -1,34 +1,37 @@
 """`rfstudio analyze`"""
 
 import argparse
-import contextlib
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rfstudio import words
-from rfstudio.cli.request import asked_topics, prepare_study
+from rfstudio.cli.request import asked_topics, check_flags, prepare_study
 from rfstudio.cli.terminal import print_notices, shown_progress
 from rfstudio.cli.text import as_text
 from rfstudio.errors import InputError
 from rfstudio.present import export
 from rfstudio.present.notices import notices_of
+from rfstudio.present.spreadsheets import write_table
 from rfstudio.present.topics import USUAL, Topic
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import IMPORTANCE, OVERVIEW, VERDICT, Analysis
+from rfstudio.saving import refuse_to_overwrite
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.catalogue import IMPORTANCE, OVERVIEW, VERDICT
 from rfstudio.study.experiments import BORUTA, TUNING, Experiment
 from rfstudio.study.pipeline import Pipeline, planned, try_out
+from rfstudio.study.row_analyses import OTHERS
 from rfstudio.study.study import Study
 from rfstudio.study.warmup import COMPILING, exercise_kernels, load_kernels
 
 
 def run(arguments: argparse.Namespace) -> None:
-    asked = asked_topics(arguments)
+    check_flags(arguments)
     study = prepare_study(arguments)
+    asked = asked_topics(arguments, study)
     if arguments.out:
-        _prepare_folder(arguments, export.file_names([*USUAL, *asked]))
+        _prepare_folder(arguments.out, study, export.file_names([*USUAL, *asked]))
     elif arguments.json and (arguments.extras or arguments.sweep or arguments.tree):
         print(
             "Note: --with, --sweep and --tree add nothing to the JSON. Their files need --out.",
@@ -40,11 +43,10 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"Note: {COMPILING}.", file=sys.stderr)
             exercise_kernels()
         study = _compute(study, asked, arguments, progress)
-    print_notices(notices_of(study))
+    print_notices([*notices_of(study), *(study.new_rows.notices if study.new_rows else ())])
     if arguments.out:
-        with _writing_to(arguments.out):
-            for name, frame in export.result_frames(study, [*USUAL, *asked], arguments.threads):
-                export.write_csv(frame, arguments.out / name)
+        for name, frame in export.result_frames(study, [*USUAL, *asked]):
+            write_table(frame, arguments.out / name)
     print(json.dumps(export.summary(study), indent=2) if arguments.json else as_text(study, asked))
 
 
@@ -71,7 +73,12 @@ def _compute(
         if arguments.json
         else (IMPORTANCE,)
     )
-    sources = [*VERDICT, *usual, *(topic.source for topic in asked)]
+    sources = [
+        *VERDICT,
+        OTHERS,
+        *usual,
+        *(each for topic in asked for each in (topic.source, *topic.also_needs)),
+    ]
     wanted = [source for source in sources if isinstance(source, Analysis)]
     *_, study = Pipeline(arguments.threads).complete(study, lambda: wanted, progress)
     for source in sources:
@@ -80,20 +87,10 @@ def _compute(
     return study
 
 
-def _prepare_folder(arguments: argparse.Namespace, names: Sequence[str]) -> None:
-    with _writing_to(arguments.out):
-        arguments.out.mkdir(parents=True, exist_ok=True)
-    for source in filter(None, (arguments.file, arguments.test)):
-        if any(path.exists() and path.samefile(source) for path in map(arguments.out.joinpath, names)):
-            raise InputError(
-                f"The results would overwrite {words.quoted(source.name)}. Choose another --out."
-            )
-
-
-@contextlib.contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
+def _prepare_folder(folder: Path, study: Study, names: Sequence[str]) -> None:
     try:
-        yield
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         cause = "it is a file, not a folder" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"The results cannot be written to “{folder}”: {cause}.") from error
+    refuse_to_overwrite(map(folder.joinpath, names), study.sources)

@@ -13,7 +13,19 @@ from rfstudio.data.options import SEPARATORS, Reading
 _COMMANDS = ("analyze", "inspect", "compile")
 # Spelled out, since the engine that defines them takes a second to import. A test compares them.
 PRESETS = ("single-tree", "coin-flip", "subsampling", "bagging", "subspaces", "random-forest", "extra-trees")
-EXTRAS = ("roc", "diversity", "convergence", "reality-check", "selection")
+EXTRAS = (
+    *(
+        "outliers",
+        "mislabelled",
+        "prototypes",
+        "clusters",
+        "proximity",
+        "euclidean-map",
+        "imputation",
+        "novelty",
+    ),
+    *("roc", "diversity", "convergence", "reality-check", "selection"),
+)
 _SAMPLINGS = ("bootstrap", "subsample", "coin-flip", "subspaces", "all-rows")
 _OVERVIEW = """commands:
   rfstudio [FILE]          open the window
@@ -56,7 +68,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _add_analysis_flags(parser: argparse.ArgumentParser) -> None:
     parser.description = "Train a random forest on a table and report its out-of-bag error."
     add = parser.add_argument
-    add("--target", metavar="COLUMN", help="the column to predict (default: guessed)")
+    question = parser.add_mutually_exclusive_group().add_argument
+    question("--target", metavar="COLUMN", help="the column to predict (default: guessed)")
+    question("--unsupervised", action="store_true", help="no target: look for structure")
     add("--task", choices=("classification", "regression"), type=str.lower, help="default: guessed")
     add(
         "--trees",
@@ -71,6 +85,14 @@ def _add_analysis_flags(parser: argparse.ArgumentParser) -> None:
     add("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out; may be repeated")
     add("--use", action="append", default=[], metavar="COLUMN", help="use a column that would be left out")
     add("--out", type=Path, metavar="DIR", help="write the results there as CSV files")
+    add(
+        "--leave-out",
+        action="extend",
+        default=[],
+        type=values.row_ranges,
+        metavar="ROWS",
+        help="rows not to train on, such as 3,10-20",
+    )
     _add_growing_flags(parser.add_argument_group("growing").add_argument)
     _add_judging_flags(parser.add_argument_group("choosing and judging"))
 
@@ -125,6 +147,14 @@ def _add_judging_flags(group: Any) -> None:
         metavar="NAME,...",
         help=f"further analyses: {', '.join(EXTRAS)}",
     )
+    add(
+        "--clusters",
+        type=values.whole(2, 50),
+        metavar="K",
+        help="the number of clusters (default: suggested)",
+    )
+    add("--fill", choices=("missforest", "proximity"), type=str.lower, help="how imputation fills gaps")
+    add("--new", type=Path, metavar="FILE", help="a table whose rows are scored for novelty")
     add("--tree", type=values.whole(1), metavar="K", help="describe tree K and the rows that it saw")
 
 

@@ -5,10 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from rfstudio import words
+from rfstudio.analyses.imputation import Method
 from rfstudio.analyses.sweep import Swept, values_to_try
+from rfstudio.cli.parser import EXTRAS
 from rfstudio.cli.source import read_as_asked
 from rfstudio.cli.terminal import print_notices, shown_progress
 from rfstudio.data.matching import open_second_table
+from rfstudio.data.new_rows import NewFile
 from rfstudio.data.roles import Choices, find_column
 from rfstudio.data.schema import Task
 from rfstudio.data.table import Table
@@ -29,13 +32,18 @@ def prepare_study(arguments: argparse.Namespace) -> Study:
         test_file = arguments.test and open_second_table(
             arguments.test, table, progress, arguments.test_sheet
         )
-    study = planned(Study(table, _choices(table, arguments), test_file=test_file))
+        new_file = arguments.new and NewFile(open_second_table(arguments.new, table, progress))
+    study = planned(
+        Study(table, _choices(table, arguments), Settings(), test_file, new_file, arguments.clusters)
+    )
     assert study.plan
     if not study.dataset:
         print_notices(table.notices)
         raise InputError(study.plan.problem)
     if study.test and not study.test.dataset:
         raise InputError(study.test.notices[0].text)
+    if study.new_rows and study.new_rows.problem:
+        raise study.new_rows.problem
     known = settings.resolved(study.dataset)
     for flag, name in (("--balance", "balance"), ("--impurity", "impurity"), ("--votes", "voting")):
         if getattr(known, name) != getattr(settings, name) and not study.dataset.n_classes:
@@ -47,19 +55,42 @@ def prepare_study(arguments: argparse.Namespace) -> Study:
     return study.with_settings(settings)
 
 
-def asked_topics(arguments: argparse.Namespace) -> list[Topic[Any]]:
-    """Those beyond the usual ones."""
-    names = [*arguments.extras, *["selection"] * arguments.keep_confirmed]
-    if unknown := [name for name in names if name not in topics.NAMED]:
-        raise InputError(f"--with does not know {words.names(unknown)}. It takes {', '.join(topics.NAMED)}.")
+def check_flags(arguments: argparse.Namespace) -> None:
+    """As far as that needs no table."""
+    if unknown := [name for name in arguments.extras if name not in EXTRAS]:
+        raise InputError(f"--with does not know {words.names(unknown)}. It takes {', '.join(EXTRAS)}.")
+    if "novelty" in arguments.extras and not arguments.new:
+        raise InputError("Novelty needs a second table. Give it with --new FILE.")
+    if arguments.unsupervised and (
+        arguments.task or arguments.test or arguments.holdout or arguments.balance
+    ):
+        raise InputError(
+            "--task, --test, --holdout and --balance need a target, so they cannot go with --unsupervised."
+        )
     if arguments.folds and not arguments.sweep:
         raise InputError("--folds is for a --sweep.")
     if arguments.tree and arguments.tree > _settings(arguments).n_trees and arguments.trees != "auto":
         raise InputError(f"There is no tree {arguments.tree:,} among {_settings(arguments).n_trees:,}.")
+
+
+def asked_topics(arguments: argparse.Namespace, study: Study) -> list[Topic[Any]]:
+    """Those beyond the usual ones."""
+    assert study.dataset
+    named = topics.named_topics(study.dataset.schema.task, Method(arguments.fill or Method.MISSFOREST))
+    named["novelty"] = topics.NOVELTY
+    implied = {
+        "selection": arguments.keep_confirmed,
+        "clusters": arguments.clusters or arguments.unsupervised,
+        "imputation": arguments.fill,
+        "novelty": arguments.new,
+    }
+    names = dict.fromkeys([*arguments.extras, *(name for name, flag in implied.items() if flag)])
+    if "mislabelled" in names and "mislabelled" not in named:
+        raise InputError("Only classes can be mislabelled. For other tables, ask for outliers.")
     return [
         *[topics.TUNE] * arguments.tune,
         *(topics.sweep_topic(Swept(swept), arguments.folds) for swept in dict.fromkeys(arguments.sweep)),
-        *(topics.NAMED[name] for name in dict.fromkeys(names)),
+        *(named[name] for name in names),
         *([topics.tree_topic(arguments.tree - 1)] if arguments.tree else []),
     ]
 
@@ -109,6 +140,9 @@ def _choices(table: Table, arguments: argparse.Namespace) -> Choices:
         raise InputError(
             f"At most {_MOST_HELD_OUT:.0%} of the rows can be held out. Give a share such as 0.2 or 20%."
         )
+    if (last := max((rows.stop for rows in arguments.leave_out), default=0)) > len(table.frame):
+        raise InputError(f"There is no row {last:,} to leave out; the table has {len(table.frame):,}.")
+    task = Task.UNSUPERVISED if arguments.unsupervised else arguments.task and Task(arguments.task)
     return Choices(
-        target, Task(arguments.task) if arguments.task else None, used, ignored, group, arguments.holdout
+        target, task, used, ignored, group, arguments.holdout, frozenset().union(*arguments.leave_out)
     )

@@ -36,7 +36,7 @@ def _as_flags(offer: Offer) -> str:
         Change.SET_TREES: f"--trees {offer.value}",
         Change.SET_GROUP: f"--group {column}",
         Change.BALANCE: "--balance",
-        Change.BRING_ROWS_BACK: "no --leave-out",
+        Change.BRING_ROWS_BACK: "omit --leave-out",
     }[offer.change]
 
 

@@ -15,7 +15,7 @@ from rfstudio.present.verdict import account, verdict
 from rfstudio.study.study import Study
 
 _BARS_PRINTED = 10
-_ROWS_PRINTED = 20
+_ROWS_PRINTED, _COLUMNS_PRINTED = 20, 6
 
 
 def as_text(study: Study, asked: Sequence[Topic[Any]]) -> str:
@@ -30,7 +30,8 @@ def as_text(study: Study, asked: Sequence[Topic[Any]]) -> str:
     ]
     lines = [
         f"{study.table.name}: {account(study)}",
-        f"{schema.task.capitalize()} of {words.quoted(schema.target)}: {', '.join(settings)}",
+        f"{schema.task.capitalize()}{'' if schema.is_unsupervised else f' of {words.quoted(schema.target)}'}: "
+        + ", ".join(settings),
         "",
         said.headline,
         said.detail,
@@ -57,12 +58,12 @@ def _bars(bars: BarChart) -> Iterator[str]:
 
 def _details(block: Block) -> Iterator[str]:
     if isinstance(block, TableBlock):
-        shown = block.frame.head(_ROWS_PRINTED)
+        shown = block.frame.iloc[:_ROWS_PRINTED, :_COLUMNS_PRINTED]
         columns = [[name, *(_cell(block, name, value) for value in shown[name])] for name in shown]
         yield from _grid(columns)
         if n_more := len(block.frame) - len(shown):
             yield f"  and {n_more:,} more"
-    elif isinstance(block, PlotChart) and block.x_names:
+    elif isinstance(block, PlotChart) and block.x_names and block.x_label:
         lines = [series for series in block.series if series.shape is Shape.JOINED_DOTS]
         columns = [
             [series.label if len(lines) > 1 else block.y_label, *map(words.number, series.y)]
@@ -73,7 +74,7 @@ def _details(block: Block) -> Iterator[str]:
 
 def _cell(table: TableBlock, column: str, value: Any) -> str:
     show = table.formats.get(column)
-    return words.shorten(show(value) if show and not pd.isna(value) else cell_text(value), 40)
+    return words.shorten(show(value) if show and not pd.isna(value) else cell_text(value), 90)
 
 
 def _grid(columns: list[list[str]]) -> Iterator[str]:

@@ -35,6 +35,17 @@ def names(text: str) -> list[str]:
     return [name.strip().lower() for name in text.split(",") if name.strip()]
 
 
+def row_ranges(text: str) -> list[range]:
+    """Counted from 1 in the text, and from 0 in the result."""
+    ranges = []
+    for part in text.split(","):
+        first, _, last = (piece.strip() for piece in part.partition("-"))
+        if not (first + last).isdecimal() or not 1 <= int(first or 0) <= int(last or first):
+            raise argparse.ArgumentTypeError(f"“{part}” is neither a row's number nor a range such as 10-20")
+        ranges.append(range(int(first) - 1, int(last or first)))
+    return ranges
+
+
 def separator(text: str) -> str:
     mark = (SEPARATORS | {"\\t": "\t"}).get(text.lower(), text)
     if len(mark) != 1 or not mark.isascii() or mark in '"\n\r\0':

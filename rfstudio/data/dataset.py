@@ -25,6 +25,7 @@ class Dataset:
     left_out: Array = field(
         default_factory=lambda: np.empty(0, np.int64)
     )  # table rows that the user set aside
+    is_foreign: bool = False  # `rows` are those of another table
 
     def __post_init__(self) -> None:
         name = words.quoted(self.schema.target)

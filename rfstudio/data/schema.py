@@ -55,6 +55,11 @@ class Schema:
     def feature_names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    def encode_target(self, frame: pd.DataFrame) -> Array:
+        """NaN for a gap, and for a class that is not among `classes`."""
+        values = Feature(self.target, self.classes or None).encode(frame[self.target])
+        return np.where(np.isinf(values) | ((values == UNSEEN_LEVEL) & bool(self.classes)), np.nan, values)
+
     def encode(self, frame: pd.DataFrame) -> Array:
         """The features of `frame`, found by name, as floats [row, feature]. An infinity becomes a gap."""
         values = np.empty((len(frame), len(self.features)))

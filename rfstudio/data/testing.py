@@ -42,7 +42,7 @@ def rows_of_file(file: Table, table: Table, training: Dataset, group: str | None
         rows = np.flatnonzero(has_target(matched.frame[schema.target]))
         if not len(rows):
             raise InputError(f"No row of {name} has a value for {words.quoted(schema.target)}.")
-        test = _encoded(matched.frame, rows, schema, group if groups else None)
+        test = replace(_encoded(matched.frame, rows, schema, group if groups else None), is_foreign=True)
     except InputError as error:
         return TestRows(None, file.name, (Notice("test", f"There is no test. {error}", is_warning=True),))
     notices = [*matched.notices, *_unseen(test, training, matched.frame)]

@@ -25,7 +25,11 @@ class Neighbours:
     nearest: Array  # [row, k]; -1 where no further row ever shares a leaf
     proximities: Array  # [row, k]
     closeness: Array  # the sum of the squared proximities to the row's own class, itself included
-    n_estimated: int  # rows that stand in such large leaves that they were compared with a sample
+    is_exact: Array  # false for a row in such large leaves that it was compared with a sample
+
+    @property
+    def n_estimated(self) -> int:
+        return int((~self.is_exact).sum())
 
 
 def find_neighbours(fit: Fit, progress: Progress | None = None, n_threads: int | None = None) -> Neighbours:
@@ -55,9 +59,7 @@ def find_neighbours(fit: Fit, progress: Progress | None = None, n_threads: int |
         place_of = np.argsort(index.row_at)
         for fraction in workers.map(look_around, range(0, n_rows, step)):
             progress.report(fraction)
-    return Neighbours(
-        nearest, meetings / fit.n_trees, survey.squares / fit.n_trees**2, int((~survey.is_exact).sum())
-    )
+    return Neighbours(nearest, meetings / fit.n_trees, survey.squares / fit.n_trees**2, survey.is_exact)
 
 
 def gap_proximities(fit: Fit, leaves: Array) -> Array:

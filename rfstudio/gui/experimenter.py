@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from rfstudio.gui.jobs import Lane
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import Result
+from rfstudio.study.analysis import Result
 from rfstudio.study.experiments import Experiment, Trial
 from rfstudio.study.pipeline import try_out
 from rfstudio.study.study import Study

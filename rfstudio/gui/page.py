@@ -1,6 +1,6 @@
 """What the pages of results share: when to redraw, and how to feed a card."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 from rfstudio.analyses.accuracy import Accuracy, measure_accuracy
 from rfstudio.forest.fit import Fit
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.card import Card, Identity
 from rfstudio.present.blocks import Block
 from rfstudio.present.curve import curve_chart
-from rfstudio.study.catalogue import TEST, Analysis, Result
+from rfstudio.study.analysis import Analysis, Result
+from rfstudio.study.catalogue import TEST
 from rfstudio.study.experiments import Experiment
 from rfstudio.study.study import Study
 
@@ -44,11 +45,12 @@ class Page(QWidget):
 
     def refresh_if_visible(self) -> None:
         if self.isVisible() and self.state.study:
-            if not self.findChild(Page):  # a page of pages leaves that to the one that it shows
-                self.state.want(*self.needs(self.state.study))
+            self.state.want("page", *self.needs(self.state.study))
             self.refresh(self.state.study)
 
     def showEvent(self, event: QShowEvent) -> None:
+        for card in self.findChildren(Card):
+            card.join(self.state)
         self.refresh_if_visible()
 
     def feed_curve(self, card: Card, study: Study, by_class: bool = False) -> None:
@@ -86,6 +88,20 @@ class Page(QWidget):
         else:
             self.outdate(card)
 
+    def feed(
+        self,
+        card: Card,
+        study: Study,
+        needs: Sequence[Analysis[Any]],
+        describe: Callable[[], Block],
+        options: Hashable = None,
+    ) -> None:
+        """With a description that draws on several results."""
+        if all(study.result(analysis) is not None for analysis in needs):
+            card.present(study.grown, (*(Identity(study[each]) for each in needs), options), describe)
+        else:
+            self.outdate(card)
+
     def feed_finding(
         self,
         card: Card,
@@ -102,9 +118,8 @@ class Page(QWidget):
         elif experiment in study.trials and card.block:
             card.outdate(f"Out of date. {invitation}")
         else:
-            card.clear()
             is_busy = experimenter.running is not None
-            card.outdate(
+            card.say_instead(
                 "Nothing to show."
                 if not study.dataset
                 else "Another experiment is running."

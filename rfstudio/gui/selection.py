@@ -18,8 +18,8 @@ class Selection(QObject):
     def only_row(self) -> int | None:
         return int(self.rows[0]) if len(self.rows) == 1 else None
 
-    def select(self, rows: ArrayLike) -> None:
-        chosen = np.unique(np.asarray(rows, np.int64))
+    def select(self, rows: ArrayLike, adding: bool = False) -> None:
+        chosen = np.union1d(np.asarray(rows, np.int64), self.rows if adding else self.rows[:0])
         if not np.array_equal(chosen, self.rows):
             self.rows = chosen
             self.changed.emit()

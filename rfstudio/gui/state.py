@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from rfstudio.data.matching import open_second_table
+from rfstudio.data.new_rows import NewFile
 from rfstudio.data.notices import Change, Offer
 from rfstudio.data.options import ImportOptions, Pasted, Reading
 from rfstudio.data.reading import open_table, reopen_table
@@ -21,11 +22,14 @@ from rfstudio.forest.training import WouldTakeLong
 from rfstudio.gui.experimenter import Experimenter
 from rfstudio.gui.jobs import Lane
 from rfstudio.gui.selection import Selection
+from rfstudio.gui.writer import Writer
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import OVERVIEW, VERDICT, Analysis
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.catalogue import OVERVIEW, VERDICT
 from rfstudio.study.experiments import Experiment, Trial
 from rfstudio.study.history import Run
 from rfstudio.study.pipeline import Pipeline, planned
+from rfstudio.study.row_analyses import OTHERS
 from rfstudio.study.study import Study
 
 PATIENCE_SECONDS = 8.0  # longer training waits for the Train button
@@ -44,25 +48,25 @@ class AppState(QObject):
         self.growing: OobCurve | None = None
         self.seconds_needed: float | None = None  # set while a long training waits to be confirmed
         self.reading, self.training = Lane("reading", self), Lane("training", self)
-        self.sorting = Lane("sorting", self)
+        self.sorting, self.telling, self.writer = Lane("sorting", self), Lane("telling", self), Writer(self)
         self.selection, self.experimenter = Selection(self), Experimenter(wait_for_kernels, self)
         self.experimenter.changed.connect(self.changed)
         self.experimenter.finished.connect(self._accept_trial)
-        self.experimenter.lane.failed.connect(self.failed)
-        self.sorting.failed.connect(self.failed)
         self._wait_for_kernels = wait_for_kernels
         self._options_asked: ImportOptions | None = None
         self._pipeline = Pipeline()
+        self._extras: dict[str, tuple[Analysis[Any], ...]] = {}
         self._wanted: tuple[Analysis[Any], ...] = (*VERDICT, *OVERVIEW)
-        self.reading.failed.connect(self.failed)
-        self.training.failed.connect(self._training_failed)
+        for lane in (*self.lanes, self.telling):
+            lane.failed.connect(self._training_failed if lane is self.training else self.failed)
         self.training.busy_changed.connect(self._follow_training)
         self._frames = QTimer(self, interval=_MILLISECONDS_BETWEEN_FRAMES)
         self._frames.timeout.connect(self._show_growth)
 
     @property
     def lanes(self) -> tuple[Lane, ...]:
-        return self.reading, self.training, self.experimenter.lane, self.sorting
+        """Those whose work is long enough to show."""
+        return self.reading, self.writer.lane, self.training, self.experimenter.lane, self.sorting
 
     @property
     def is_working(self) -> bool:
@@ -100,11 +104,13 @@ class AppState(QObject):
     def read_columns(self, names: tuple[str, ...], reading: Reading) -> None:
         self.reread(self._options().with_reading(names, reading))
 
-    def set_target(self, name: str) -> None:
+    def set_target(self, name: str | None) -> None:
         if self.study:
             self.target_is_guessed = False
             task = self.study.choices.task if name == self._choices().target else None
-            self._choose(replace(self.study.choices, target=name, task=task))
+            self._choose(
+                replace(self.study.choices, target=name, task=Task.UNSUPERVISED if name is None else task)
+            )
 
     def set_task(self, task: Task) -> None:
         self._choose(replace(self._choices(), task=task))
@@ -136,6 +142,9 @@ class AppState(QObject):
     def test_on(self, path: Path) -> None:
         self._read_beside(path, lambda study, file: study.with_test_file(file))
 
+    def receive(self, path: Path) -> None:
+        self._read_beside(path, lambda study, file: study.with_new_file(NewFile(file)))
+
     def change_settings(self, **changes: Any) -> None:
         if self.study:
             self.set_settings(replace(self.study.settings, **changes))
@@ -158,9 +167,17 @@ class AppState(QObject):
         if self.study and self.study.dataset:
             self.experimenter.start(self.study, experiment)
 
-    def want(self, *extras: Analysis[Any]) -> None:
-        """Compute these beside the Overview, now and for every later forest, in place of earlier extras."""
-        if (wanted := tuple(dict.fromkeys((*VERDICT, *extras, *OVERVIEW)))) != self._wanted:
+    def want(self, asker: str, *extras: Analysis[Any]) -> None:
+        """Compute these beside the Overview, for this and every later forest, until the asker wants others."""
+        self._extras[asker] = extras
+        wanted = (
+            *VERDICT,
+            OTHERS,
+            *self._extras.get("page", ()),
+            *OVERVIEW,
+            *self._extras.get("selection", ()),
+        )
+        if wanted != self._wanted:
             self._wanted = wanted
             if self.study and self.study.is_grown and self.can_train:
                 self._advance(self.study)
@@ -174,6 +191,7 @@ class AppState(QObject):
             Change.SET_TASK: lambda: self.set_task(offer.value),
             Change.SET_TREES: lambda: self.change_settings(n_trees=offer.value, auto_trees=False),
             Change.SET_GROUP: lambda: self.set_group(offer.columns[0]),
+            Change.BRING_ROWS_BACK: lambda: self.apply(lambda study: study.leaving_out(frozenset())),
             Change.BALANCE: lambda: self.change_settings(balance=True),
         }
         commands[offer.change]()
@@ -187,10 +205,11 @@ class AppState(QObject):
         self.training.stop()
         self.experimenter.lane.stop()
         self.sorting.abandon()
+        self.writer.lane.stop()
 
     def close(self) -> None:
         self.stop()
-        for lane in self.lanes:
+        for lane in (*self.lanes, self.telling):
             lane.close()
 
     def _read_beside(self, path: Path, add: Callable[[Study, Table], Study]) -> None:
@@ -211,8 +230,8 @@ class AppState(QObject):
         seed = self.study.settings.seed if self.study else Settings().seed
         self.training.abandon()
         self.experimenter.lane.abandon()
+        self.study = study.with_settings(Settings(seed=seed))
         self.selection.clear()
-        self.study, self._wanted = study.with_settings(Settings(seed=seed)), (*VERDICT, *OVERVIEW)
         self.growing, self.target_is_guessed, self._options_asked = None, True, None
         self.opened.emit()
         self._advance(self.study)
@@ -226,10 +245,11 @@ class AppState(QObject):
                 target is not None and table.columns[target].kind != self.study.table.columns[target].kind
             )
             choices = replace(self._choices(), task=None) if is_retyped else self._choices()
+            if len(table.frame) != len(self.study.table.frame):  # then row numbers mean other rows
+                choices = replace(choices, rows_left_out=frozenset())
+                self.selection.clear()
             self.experimenter.lane.abandon()
-            self._advance(
-                Study(table, choices, self.study.settings, self.study.test_file, picks=self.study.picks)
-            )
+            self._advance(self.study.with_table(table, choices))
         else:
             self._begin(Study(table, self.study.choices.within(table)))
 
@@ -252,7 +272,11 @@ class AppState(QObject):
 
         def work(progress: Progress) -> Iterator[Study]:
             ready = study
-            if not ready.plan or (ready.test_file and not ready.test):
+            if (
+                not ready.plan
+                or (ready.test_file and not ready.test)
+                or (ready.new_file and not ready.new_rows)
+            ):
                 progress.begin("Checking the columns")
                 yield (ready := planned(ready))
             self._wait_for_kernels(progress)

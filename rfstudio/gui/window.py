@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from rfstudio.data.options import ImportOptions, Pasted
 from rfstudio.errors import OUT_OF_MEMORY, InputError, OptionsMayHelp
-from rfstudio.examples import EXAMPLES
+from rfstudio.examples import is_example
 from rfstudio.gui.actions import Actions
 from rfstudio.gui.panels.status import StatusBar
 from rfstudio.gui.panels.welcome import Welcome
@@ -142,6 +142,7 @@ class MainWindow(QMainWindow):
         state.failed.connect(self._report)
         for lane in state.lanes:
             self.status.watch(lane)
+        state.writer.done.connect(self.status.confirm)
         if self._waiting:
             self._waiting(state)
 
@@ -153,7 +154,7 @@ class MainWindow(QMainWindow):
         self.commands.import_options.setEnabled(True)
         self.setWindowTitle(f"{table.name} – RF Studio".replace("[*]", "[*][*]"))
         source = table.origin and table.origin.source
-        if isinstance(source, Path) and all(source != example.path for example in EXAMPLES):
+        if isinstance(source, Path) and not is_example(source):
             self._preferences.remember(source)
 
     def _report(self, error: Exception) -> None:

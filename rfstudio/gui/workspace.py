@@ -6,14 +6,16 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from rfstudio.gui.actions import Actions
+from rfstudio.gui.pages.cases.page import CasesPage
 from rfstudio.gui.pages.data import DataPage
 from rfstudio.gui.pages.error.page import ErrorPage
 from rfstudio.gui.pages.importance import ImportancePage
-from rfstudio.gui.pages.map import MapPage
+from rfstudio.gui.pages.map.page import MapPage
 from rfstudio.gui.pages.overview import OverviewPage
 from rfstudio.gui.pages.trees import TreesPage
 from rfstudio.gui.pages.tune.page import TunePage
 from rfstudio.gui.panels.controls import Controls
+from rfstudio.gui.panels.selection import SelectionPanel
 from rfstudio.gui.panels.verdict import VerdictPanel
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, action_button, button, column, row, styled
@@ -30,16 +32,30 @@ class Workspace(QWidget):
         self.error, self.importance, self.map = (
             ErrorPage(state, commands),
             ImportancePage(state),
-            MapPage(state),
+            MapPage(state, commands),
         )
         self.trees = TreesPage(state)
-        self.tune = TunePage(state)
+        self.cases, self.tune = CasesPage(state, commands), TunePage(state, commands)
+        self.side = SelectionPanel(state)
         self.tabs = QTabWidget()
+        self.tabs.setMinimumWidth(
+            640
+        )  # so that the side panel squeezes the page, and never widens the window
         self.tabs.setAccessibleName("Pages")
         self.tabs.tabBar().setAccessibleName("Pages")
         commands.view_menu.addSeparator()
         for number, page in enumerate(
-            (self.overview, self.data, self.error, self.importance, self.map, self.tune, self.trees), start=1
+            (
+                self.overview,
+                self.data,
+                self.error,
+                self.importance,
+                self.map,
+                self.cases,
+                self.tune,
+                self.trees,
+            ),
+            start=1,
         ):
             self.tabs.addTab(page, page.title)
             action = commands.view_menu.addAction(page.title)
@@ -49,7 +65,7 @@ class Workspace(QWidget):
             state.opened.connect(partial(action.setEnabled, True))
 
         results = column(self.verdict, (self.tabs, 1), spacing=4, margins=(14, 10, 14, 8))
-        self.setLayout(column(header, (row(self.controls, (results, 1), spacing=0), 1), spacing=0))
+        self.setLayout(column(header, (row(self.controls, (results, 1), self.side, spacing=0), 1), spacing=0))
         commands.stop.triggered.connect(state.stop)
         state.opened.connect(lambda: self.tabs.setCurrentWidget(self.overview))
         state.changed.connect(self._refresh)

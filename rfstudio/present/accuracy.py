@@ -7,7 +7,8 @@ import pandas as pd
 
 from rfstudio import words
 from rfstudio.analyses.accuracy import Accuracy, Unseen
-from rfstudio.present.blocks import Mark, MatrixChart, PlotChart, ScatterChart, TableBlock
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import Frame, Ink, Mark, MatrixChart, PlotChart, ScatterChart, TableBlock
 from rfstudio.present.cases import describe_row
 from rfstudio.present.units import NONE_JUDGED, histogram
 
@@ -53,6 +54,10 @@ def mistakes_chart(accuracy: Accuracy) -> MatrixChart | ScatterChart:
             y_label="Actual",
             names=dataset.schema.classes,
             counts=accuracy.confusion,
+            rows=_table_rows(accuracy),
+            cells=np.nan_to_num(dataset.target * dataset.n_classes + votes.predicted, nan=-1)[
+                : dataset.n_real
+            ],
         )
     misses = np.abs(votes.predicted - dataset.target)[votes.covered]
     return ScatterChart(
@@ -70,7 +75,8 @@ def mistakes_chart(accuracy: Accuracy) -> MatrixChart | ScatterChart:
         y=votes.predicted,
         colouring=None,
         describe_point=partial(describe_row, accuracy),
-        is_map=False,
+        frame=Frame.DIAGONAL,
+        rows=_table_rows(accuracy),
     )
 
 
@@ -92,8 +98,9 @@ def residual_chart(accuracy: Accuracy) -> ScatterChart:
         y=residuals,
         colouring=None,
         describe_point=partial(describe_row, accuracy),
-        is_map=False,
-        shows_misses=True,
+        frame=Frame.FREE,
+        rows=_table_rows(accuracy),
+        marks=[Mark("Perfect prediction", 0, ink=Ink.MUTED)],
     )
 
 
@@ -132,6 +139,10 @@ def error_table(accuracy: Accuracy) -> TableBlock:
 
 def classes_frame(accuracy: Accuracy) -> pd.DataFrame:
     return error_table(accuracy).frame.rename(columns=str.lower)
+
+
+def _table_rows(accuracy: Accuracy) -> Array | None:
+    return None if accuracy.dataset.is_foreign else accuracy.dataset.rows
 
 
 def titled(title: str, accuracy: Accuracy) -> str:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from rfstudio.kernels.layout import Array
 
+Ticks = Sequence[tuple[float, str]]  # places on an axis, ascending, and their names
+
 
 @dataclass(frozen=True, eq=False)
 class Block:
@@ -101,6 +103,8 @@ class MatrixChart(Block):
     y_label: str
     names: Sequence[str]
     counts: Array
+    rows: Array | None = None  # of the table
+    cells: Array | None = None  # in which those rows count, numbered row by row; -1 for none
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +113,8 @@ class Groups:
 
     names: Sequence[str]
     codes: Array  # -1 for a gap
-    marks_errors: bool = False  # two groups, of which the second should stand out
-    inks: Sequence[Ink] = ()  # in place of the colours of classes
+    inks: Sequence[Ink] = ()  # in place of the colours of classes; later ones are drawn on top
+    in_legend: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +126,18 @@ class Scale:
     format_value: Callable[[float], str]
 
 
+class Frame(Enum):
+    MAP = auto()  # both axes have the same scale
+    DIAGONAL = auto()  # they have the same range too, and perfect points lie on the diagonal
+    FREE = auto()
+
+
+@dataclass(frozen=True)
+class Pin:
+    row: int  # of the table
+    label: str
+
+
 @dataclass(frozen=True, eq=False)
 class ScatterChart(Block):
     x_label: str
@@ -130,12 +146,34 @@ class ScatterChart(Block):
     y: Array
     colouring: Groups | Scale | None
     describe_point: Callable[[int], str]
-    is_map: bool  # anything else is compared with the diagonal or, if it shows misses, with zero
-    shows_misses: bool = False
+    frame: Frame
+    rows: Array | None = None  # the table's row of each point; -1 for a point that is none
+    marks: Sequence[Mark] = ()
+    x_ticks: Ticks | None = None
+    y_ticks: Ticks | None = None
+    hollow: Array | None = None  # points that were not trained on
+    pins: Sequence[Pin] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class HeatChart(Block):
+    x_label: str
+    y_label: str
+    scale: Scale  # its values are [y, x]
+    x_ticks: Ticks
+    y_ticks: Ticks
+    describe_cell: Callable[[int, int], str]
+    dividers: Sequence[float] = ()
+    rows: Array | None = None  # of the table, for a matrix of rows against rows
+    bins: Array | None = None  # where those stand on either axis
 
 
 @dataclass(frozen=True, eq=False)
 class TableBlock(Block):
     frame: pd.DataFrame
     formats: Mapping[str, Callable[[float], str]] = field(default_factory=dict)
-    fills: int = 0  # the column that takes the spare width
+    fills: int | None = 0  # the column that takes the spare width
+    rows: Array | None = None  # the table's row of each line
+    members: Sequence[Array] = ()  # or the several rows that each line stands for
+    wraps: bool = False  # the filling column holds sentences
+    highlights: Mapping[str, Array] = field(default_factory=dict)  # by column: the lines to pick out

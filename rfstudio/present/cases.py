@@ -1,64 +1,151 @@
 """Single rows: what they are and what the trees made of them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from rfstudio import words
-from rfstudio.analyses.accuracy import Accuracy
+from rfstudio.analyses.accuracy import Accuracy, measure_accuracy
+from rfstudio.analyses.others import REASONS, Others
+from rfstudio.data.schema import Schema
 from rfstudio.forest.votes import Votes
 from rfstudio.kernels.layout import Array
 from rfstudio.present.units import SHORT
 from rfstudio.study.catalogue import TEST
+from rfstudio.study.row_analyses import OTHERS
 from rfstudio.study.study import Study
 
 _CLASSES_SHOWN = 3
 
 
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Every row of the table, in its order. It holds no trees, so a chart may keep it."""
+
+    schema: Schema
+    actual: Array
+    votes: Votes  # of the trees that did not see the row
+    reasons: Array  # why a row is outside training, as a place in REASONS; -1 for a training row
+    source: str  # of a training row's votes
+
+    @property
+    def margins(self) -> Array:
+        return np.where(np.isnan(self.actual), np.nan, self.votes.margins(np.nan_to_num(self.actual))[0])
+
+    @property
+    def is_wrong(self) -> Array:
+        return np.abs(self.votes.predicted - self.actual) > 0
+
+    def describe(self, row: int) -> str:
+        source = self.source if self.reasons[row] < 0 else "All trees'"
+        note = "" if self.reasons[row] < 0 else f" ({REASONS[self.reasons[row]]})"
+        return _describe(f"Row {row + 1:,}{note}", self.schema, self.actual[row], self.votes, row, source)
+
+
+def gather_cases(study: Study) -> Cases:
+    accuracy, others = measure_accuracy(study.grown), study[OTHERS]
+    dataset, own = accuracy.dataset, accuracy.votes
+
+    def merged(of_training: Array, of_others: Array) -> Array:
+        return by_table_row(dataset.rows, of_training, others, of_others)
+
+    votes = Votes(
+        *(
+            merged(getattr(own, part), getattr(others.votes, part))
+            for part in ("totals", "n_voters", "predicted")
+        )
+    )
+    actual = merged(
+        np.full(dataset.n_real, np.nan) if dataset.schema.is_unsupervised else dataset.target, others.actual
+    )
+    return Cases(
+        dataset.schema,
+        actual,
+        votes,
+        merged(np.full(dataset.n_real, -1), others.reasons),
+        SHORT[accuracy.unseen],
+    )
+
+
+def by_table_row(rows: Array, of_training: Array, others: Others, of_others: Array | float) -> Array:
+    """`rows` are the training rows' places in the table."""
+    if not len(others.rows):
+        return of_training[: len(rows)]
+    result = np.empty((len(rows) + len(others.rows), *of_training.shape[1:]), of_training.dtype)
+    result[rows], result[others.rows] = of_training[: len(rows)], of_others
+    return result
+
+
 def describe_row(accuracy: Accuracy, index: int) -> str:
-    dataset, votes, source = accuracy.dataset, accuracy.votes, SHORT[accuracy.unseen]
-    classes, actual = dataset.schema.classes, dataset.target[index]
-    value = words.shorten(classes[int(actual)]) if classes else words.shorten(f"{actual:,.10g}")
-    lines = [f"Row {dataset.rows[index] + 1:,}", f"{words.shorten(dataset.schema.target)}: {value}"]
+    dataset = accuracy.dataset
+    title = f"Row {dataset.rows[index] + 1:,}"
+    return _describe(
+        title, dataset.schema, dataset.target[index], accuracy.votes, index, SHORT[accuracy.unseen]
+    )
+
+
+def leading_votes(votes: Votes, index: int) -> list[tuple[int, float]]:
+    """Classes and their shares."""
+    shares = votes.totals[index] / (votes.totals[index].sum() or 1)
+    return [
+        (int(k), float(shares[k])) for k in np.argsort(-shares, kind="stable")[:_CLASSES_SHOWN] if shares[k]
+    ]
+
+
+def outcome_text(schema: Schema, value: float) -> str:
+    return words.shorten(schema.classes[int(value)] if schema.classes else f"{value:,.10g}")
+
+
+def as_outcomes(classes: tuple[str, ...], values: Array) -> Array | pd.Categorical:
+    if not classes:
+        return values
+    return pd.Categorical.from_codes(
+        np.nan_to_num(values, nan=-1).astype(int), pd.Index(classes, dtype="str")
+    )
+
+
+def cases_frame(study: Study) -> pd.DataFrame:
+    cases, test = gather_cases(study), study.result(TEST)
+    frame = _frame(cases.schema.classes, np.arange(len(cases.actual)), cases.actual, cases.votes)
+    if cases.schema.classes and not cases.schema.is_unsupervised:
+        frame["margin"] = cases.margins
+        frame["actual"] = study.table.frame[cases.schema.target]  # with the classes that training lacks
+    if test and len(study.grown.dataset.held_out):
+        frame["held_out"] = cases.reasons == REASONS.index("held out")
+    return frame
+
+
+def cases_of(accuracy: Accuracy) -> pd.DataFrame:
+    return _frame(
+        accuracy.dataset.schema.classes, accuracy.dataset.rows, accuracy.dataset.target, accuracy.votes
+    )
+
+
+def _describe(title: str, schema: Schema, actual: float, votes: Votes, index: int, source: str) -> str:
+    lines = [title]
+    if schema.is_unsupervised:
+        return title
+    if not np.isnan(actual):
+        lines.append(f"{words.shorten(schema.target)}: {outcome_text(schema, actual)}")
     if not votes.n_voters[index]:
         lines.append("Never out of bag")
-    elif classes:
-        shares = votes.totals[index] / votes.totals[index].sum()
-        leading = [k for k in np.argsort(-shares, kind="stable")[:_CLASSES_SHOWN] if shares[k]]
-        lines.append(
-            f"{source} votes: "
-            + ", ".join(f"{words.shorten(classes[k], 25)} {shares[k]:.0%}" for k in leading)
+    elif schema.classes:
+        shares = (
+            f"{words.shorten(schema.classes[k], 25)} {share:.0%}" for k, share in leading_votes(votes, index)
         )
+        lines.append(f"{source} votes: {', '.join(shares)}")
     else:
         lines.append(f"{source} prediction: {words.number(votes.predicted[index], 4)}")
     return "\n".join(lines)
 
 
-def cases_frame(study: Study, n_threads: int | None = None) -> pd.DataFrame:
-    """Every row of the table. All trees vote on those that they never drew: held out, or without a target."""
-    table, fit, test = study.table, study.fit, study.result(TEST)
-    assert fit
-    dataset = fit.dataset
-    frames = [_cases(dataset.schema.classes, dataset.rows, dataset.target, fit.oob)]
-    if len(unlabelled := dataset.rows_without_target(len(table.frame))):
-        votes = fit.forest.predict(dataset.schema.encode(table.frame.iloc[unlabelled]), n_threads)
-        frames.append(_cases(dataset.schema.classes, unlabelled, np.full(len(unlabelled), np.nan), votes))
-    if not (test and len(dataset.held_out)):
-        return pd.concat(frames).sort_values("row")
-    frame = pd.concat([*frames, cases_of(test)]).sort_values("row")
-    return frame.assign(held_out=np.isin(frame["row"] - 1, dataset.held_out))
-
-
-def cases_of(accuracy: Accuracy) -> pd.DataFrame:
-    return _cases(
-        accuracy.dataset.schema.classes, accuracy.dataset.rows, accuracy.dataset.target, accuracy.votes
-    )
-
-
-def _cases(classes: tuple[str, ...], rows: Array, actual: Array, votes: Votes) -> pd.DataFrame:
-    def named(values: Array) -> Array:
-        return np.array([*classes, None])[np.nan_to_num(values, nan=-1).astype(int)] if classes else values
-
-    columns = {"row": rows + 1, "actual": named(actual), "predicted": named(votes.predicted)}
+def _frame(classes: tuple[str, ...], rows: Array, actual: Array, votes: Votes) -> pd.DataFrame:
+    columns = {
+        "row": rows + 1,
+        "actual": as_outcomes(classes, actual),
+        "predicted": as_outcomes(classes, votes.predicted),
+    }
     columns["trees"] = votes.n_voters
     if classes:
         columns["tied"] = votes.tied

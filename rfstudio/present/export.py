@@ -1,50 +1,32 @@
 """A Study as CSV files and as a JSON summary. Their names, columns and keys are public."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from rfstudio.analyses.accuracy import measure_accuracy
+from rfstudio.analyses.clusters import has_structure
 from rfstudio.present.cases import cases_frame
 from rfstudio.present.curve import curve_frame
 from rfstudio.present.notices import json_notices, notices_of
 from rfstudio.present.topics import Topic, frames_of
 from rfstudio.study.catalogue import CONVERGENCE, TEST
+from rfstudio.study.row_analyses import CLUSTERS
 from rfstudio.study.study import Study
 
 _CURVE_FILE, _CASES_FILE = "oob_curve.csv", "cases.csv"
-_FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?$))")
 
 
 def file_names(topics: Sequence[Topic[Any]]) -> list[str]:
     return [_CURVE_FILE, _CASES_FILE, *(name for topic in topics for name in topic.files)]
 
 
-def result_frames(
-    study: Study, topics: Sequence[Topic[Any]], n_threads: int | None = None
-) -> Iterator[tuple[str, pd.DataFrame]]:
+def result_frames(study: Study, topics: Sequence[Topic[Any]]) -> Iterator[tuple[str, pd.DataFrame]]:
     yield _CURVE_FILE, curve_frame(study)
-    yield _CASES_FILE, cases_frame(study, n_threads)
+    yield _CASES_FILE, cases_frame(study)
     yield from frames_of(study, topics)
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    safe = frame.rename(columns=as_inert_text)
-    for name, series in safe.items():
-        if series.dtype.kind == "O":
-            safe[name] = series.map(as_inert_text, na_action="ignore")
-        elif series.dtype.kind == "b":
-            safe[name] = series.map({True: "true", False: "false"})
-    safe.to_csv(path, index=False, encoding="utf-8", lineterminator="\n")
-
-
-def as_inert_text(cell: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running a user's text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def summary(study: Study) -> dict[str, Any]:
@@ -56,9 +38,9 @@ def summary(study: Study) -> dict[str, Any]:
     by_folds = fit.is_cross_validated
     return {
         "task": schema.task.value,
-        "target": schema.target,
+        "target": None if schema.is_unsupervised else schema.target,
         "rows_total": len(study.table.frame),
-        "rows_used": fit.dataset.n_rows,
+        "rows_used": fit.dataset.n_real,
         "features": schema.feature_names,
         "trees": fit.n_trees,
         "features_per_node": fit.rules.features_per_node,
@@ -86,6 +68,8 @@ def summary(study: Study) -> dict[str, Any]:
         "oob_share": fit.oob_share,
         "baseline_error": accuracy.baseline,
         "r_squared": json_number(accuracy.r_squared),
+        "has_structure": has_structure(accuracy) if schema.is_unsupervised else None,
+        "clusters": (clustering := study.result(CLUSTERS)) and clustering.clusters.n_clusters,
         "notices": json_notices(notices_of(study)),
     }
 

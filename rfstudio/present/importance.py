@@ -161,6 +161,8 @@ def _sentence(fit: Fit, names: list[str], values: Array, measure: Measure) -> st
         return "No feature helps the forest."
     if not measure_accuracy(fit).beats_guessing:
         return "The forest is not clearly better than guessing, so this ranking may be noise."
+    if fit.dataset.schema.is_unsupervised:
+        return f"Most tied to the other columns: {words.names(leaders)}."
     lead = "matters most" if measure in (Measure.MDA, Measure.VOTES_LOST) else "removes most impurity"
     return f"{words.quoted(leaders[0])} {lead}" + (
         f", then {words.names(leaders[1:])}." if leaders[1:] else "."

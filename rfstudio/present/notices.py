@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rfstudio import words
 from rfstudio.data.checks import RARE_CLASS_ROWS
 from rfstudio.data.notices import Change, Notice, Offer
+from rfstudio.data.schema import Task
 
 if TYPE_CHECKING:  # so that inspecting a table need not load the engine
     from rfstudio.study.history import Pick
@@ -21,6 +22,10 @@ _MAX_LINES_ALIKE = 3  # up to here, each keeps its own example and its own offer
 def notices_of(study: "Study") -> list[Notice]:
     notices = list(study.plan.notices) if study.plan else []
     notices += [*(study.test.notices if study.test else ()), *_of_optimism(study), *_of_imbalance(study)]
+    if n_left_out := len(study.choices.rows_left_out):
+        offer = Offer("Bring them back" if n_left_out > 1 else "Bring it back", Change.BRING_ROWS_BACK)
+        text = f"{words.count(n_left_out, 'row')} left out of training and of the error, by your choice."
+        notices.append(Notice("left-out", text, offers=(offer,)))
     if study.fit and not study.fit.has_splits:
         text = "No tree could make a split, so each is a single leaf and the forest can only guess."
         notices.append(Notice("no-splits", text, is_warning=True))
@@ -68,7 +73,7 @@ def _tainting(study: "Study", pick: "Pick") -> str:
 
 def _of_imbalance(study: "Study") -> Iterator[Notice]:
     fit = study.fit
-    if not fit or not fit.dataset.n_classes:
+    if not fit or fit.dataset.schema.task is not Task.CLASSIFICATION:
         return
     sizes, rarest = fit.dataset.class_sizes, int(fit.dataset.class_sizes.argmin())
     name, recall = words.quoted(fit.dataset.schema.classes[rarest]), 1 - fit.curve.class_error[-1, rarest]

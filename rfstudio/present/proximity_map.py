@@ -1,19 +1,20 @@
 """The proximity map as a scatter chart."""
 
+from collections.abc import Sequence
 from enum import Enum
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from rfstudio import words
-from rfstudio.analyses.accuracy import measure_accuracy
 from rfstudio.analyses.proximity_map import Distance, ProximityMap
 from rfstudio.data.table import Kind, Table, as_levels, as_numbers
 from rfstudio.forest.fit import Fit
 from rfstudio.kernels.layout import Array
-from rfstudio.present.blocks import Groups, Scale, ScatterChart
-from rfstudio.present.cases import describe_row
+from rfstudio.present.blocks import Frame, Groups, Ink, Pin, Scale, ScatterChart
+from rfstudio.present.cases import Cases, by_table_row, gather_cases
+from rfstudio.study.row_analyses import CLUSTERS, OTHERS, OUTLIERS
+from rfstudio.study.study import Study
 
 _ROWS_COMPARED = 600
 _CLASSES_THAT_FIT = 6
@@ -25,6 +26,9 @@ Distance = √(1 − proximity).
 
 Out of bag: a tree counts for a row only if it did not learn from it, so noise looks like noise.
 All trees: the textbook form. It separates the classes even when they are pure noise.
+Euclidean: plain distance between standardised columns, without the forest, to show what the forest adds.
+
+Click a point or drag a loop to select rows; Shift adds to them. A ring is a row that was not trained on.
 
 The share on an axis is that of all the variation between rows. Neighbours are compared among at most \
 {_ROWS_COMPARED} rows."""
@@ -36,53 +40,89 @@ class Colour(Enum):
     TARGET = "Actual"
     PREDICTION = "Predicted"
     ERROR = "Error"
+    CLUSTER = "Cluster"
+    OUTLIER = "Outlier score"
+
+
+_TITLES = {
+    Distance.OUT_OF_BAG: "Map of the rows",
+    Distance.ALL_TREES: "Map of the rows, from all trees (optimistic)",
+    Distance.EUCLID: "Map of the rows, by Euclidean distance",
+}
 
 
 def map_chart(
-    table: Table,
-    fit: Fit,
+    study: Study,
     layout: ProximityMap,
     axes: tuple[int, int] = (0, 1),
-    colour: Colour | str = Colour.TARGET,
+    colour: Colour | str | None = None,
+    pins: Sequence[Pin] = (),
 ) -> ScatterChart:
-    points = layout.coordinates[:, axes]
-    x_label, y_label = (f"Axis {axis + 1} ({words.percent(layout.axis_shares[axis])})" for axis in axes)
+    """Its points are the table's rows. Without a colour, they show the target or, for want of one, the cluster."""
+    cases, (x, y) = gather_cases(study), _by_table_row(study, layout)[:, axes].T
+    if colour is None and not cases.schema.is_unsupervised:
+        colour = Colour.TARGET
+    elif colour is None and CLUSTERS in study.results:
+        colour = Colour.CLUSTER
     return ScatterChart(
-        title="Map of the rows"
-        if layout.distance is Distance.OUT_OF_BAG
-        else "Map of the rows, from all trees (optimistic)",
-        sentence=_sentence(fit, points),
-        definition=_DEFINITION,
-        x_label=x_label,
-        y_label=y_label,
-        x=points[:, 0],
-        y=points[:, 1],
-        colouring=_by_outcome(fit, colour) if isinstance(colour, Colour) else _by_column(table, fit, colour),
-        describe_point=partial(describe_row, measure_accuracy(fit)),
-        is_map=True,
+        _TITLES[layout.distance],
+        _sentence(study.grown, layout, axes),
+        _DEFINITION,
+        *axis_titles(layout, axes),
+        x=x,
+        y=y,
+        colouring=_by_column(study.table, colour)
+        if isinstance(colour, str)
+        else colour and _by_finding(study, cases, colour),
+        describe_point=cases.describe,
+        frame=Frame.MAP,
+        rows=np.arange(len(x)),
+        hollow=cases.reasons >= 0,
+        pins=pins,
     )
 
 
-def map_frame(fit: Fit, layout: ProximityMap) -> pd.DataFrame:
-    frame = pd.DataFrame(layout.coordinates, columns=["x", "y", "axis_3", "axis_4"])
-    frame.insert(0, "row", fit.dataset.rows + 1)
+def axis_titles(layout: ProximityMap, axes: tuple[int, int]) -> tuple[str, str]:
+    across, up = (f"Axis {axis + 1} ({words.percent(layout.axis_shares[axis])})" for axis in axes)
+    return across, up
+
+
+def map_frame(study: Study, layout: ProximityMap) -> pd.DataFrame:
+    frame = pd.DataFrame(_by_table_row(study, layout), columns=["x", "y", "axis_3", "axis_4"])
+    frame.insert(0, "row", frame.index + 1)
     return frame
 
 
-def _by_outcome(fit: Fit, colour: Colour) -> Groups | Scale:
-    dataset, predicted = fit.dataset, fit.oob.predicted
-    values = dataset.target if colour is Colour.TARGET else predicted
-    if not dataset.n_classes:
+def _by_table_row(study: Study, layout: ProximityMap) -> Array:
+    return by_table_row(study.grown.dataset.rows, layout.coordinates, study[OTHERS], layout.others)
+
+
+def _by_finding(study: Study, cases: Cases, colour: Colour) -> Groups | Scale:
+    rows, schema, predicted = study.grown.dataset.rows, cases.schema, cases.votes.predicted
+    if colour is Colour.CLUSTER:
+        return Groups(
+            study[CLUSTERS].names, by_table_row(rows, study[CLUSTERS].clusters.labels, study[OTHERS], -1)
+        )
+    if colour is Colour.OUTLIER:
+        return Scale(
+            colour.value, by_table_row(rows, study[OUTLIERS].scores, study[OTHERS], np.nan), words.number
+        )
+    misses = np.abs(predicted - cases.actual)
+    # A row without a target is a ring in the colour of its prediction.
+    values = (
+        np.where(np.isnan(cases.actual), predicted, cases.actual) if colour is Colour.TARGET else predicted
+    )
+    if not schema.classes:
         if colour is Colour.ERROR:
-            return Scale("Absolute error", np.abs(predicted - dataset.target), words.number)
-        return Scale(dataset.schema.target if colour is Colour.TARGET else "Predicted", values, words.number)
+            return Scale("Absolute error", misses, words.number)
+        return Scale(schema.target if colour is Colour.TARGET else "Predicted", values, words.number)
     if colour is Colour.ERROR:
-        return Groups(("Right", "Wrong"), np.where(fit.oob.covered, predicted != dataset.target, -1), True)
-    return Groups(dataset.schema.classes, np.nan_to_num(values, nan=-1).astype(np.int64))
+        return Groups(("Right", "Wrong"), np.where(np.isnan(misses), -1, misses > 0), (Ink.MUTED, Ink.ALERT))
+    return Groups(schema.classes, np.nan_to_num(values, nan=-1).astype(np.int64))
 
 
-def _by_column(table: Table, fit: Fit, name: str) -> Groups | Scale:
-    series, kind = table.frame[name].iloc[fit.dataset.rows], table.columns[name].kind
+def _by_column(table: Table, name: str) -> Groups | Scale:
+    series, kind = table.frame[name], table.columns[name].kind
     if kind in (Kind.CATEGORY, Kind.TEXT):
         codes, levels = as_levels(series)
         return Groups(levels, codes)
@@ -93,14 +133,17 @@ def _by_column(table: Table, fit: Fit, name: str) -> Groups | Scale:
     return Scale(name, as_numbers(series), lambda days: str(np.datetime64(int(days), "D")))
 
 
-def _sentence(fit: Fit, points: Array) -> str:
+def _sentence(fit: Fit, layout: ProximityMap, axes: tuple[int, int]) -> str:
+    points = layout.coordinates[:, axes]
     placed = np.flatnonzero(~np.isnan(points[:, 0]))
     n_absent = len(points) - len(placed)
     absent = f" Not shown: {words.count(n_absent, 'row')} never out of bag." if n_absent else ""
-    if not fit.has_splits:
+    if not fit.has_splits and layout.distance is not Distance.EUCLID:
         return "No tree made a split, so any pattern here is chance." + absent
     if not points[placed].any():
         return "The trees do not tell the rows apart along these axes." + absent
+    if fit.dataset.schema.is_unsupervised:
+        return "Rows that are alike lie together. Drag a loop around some to see what they share." + absent
     sample = np.random.default_rng(0).permutation(placed)[:_ROWS_COMPARED]
     x, y, target = points[sample, 0], points[sample, 1], fit.dataset.target[sample]
     distance = (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2

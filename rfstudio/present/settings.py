@@ -56,4 +56,5 @@ def _phrases(setup: Setup, known: Settings) -> list[tuple[str, bool]]:
         ("balanced" if known.balance else "not balanced", not known.balance),
         (f"grouped by {setup.group}" if setup.group else "not grouped", not setup.group),
         (f"{setup.held_out:.0%} held out" if setup.held_out else "no test", not setup.held_out),
+        (f"{words.count(len(setup.rows_left_out), 'row')} left out", not setup.rows_left_out),
     ]

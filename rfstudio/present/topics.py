@@ -7,12 +7,21 @@ from typing import Any, Generic
 import pandas as pd
 
 from rfstudio.analyses.accuracy import Accuracy
+from rfstudio.analyses.imputation import Method
+from rfstudio.analyses.proximity_map import Distance
 from rfstudio.analyses.sweep import Swept
-from rfstudio.forest.fit import Fit
+from rfstudio.data.schema import Task
 from rfstudio.present import (
     accuracy,
     boruta,
+    case_list,
+    clusters,
     diversity,
+    imputation,
+    novelty,
+    outliers,
+    prototypes,
+    proximity_matrix,
     reality,
     settling,
     sweep,
@@ -25,9 +34,9 @@ from rfstudio.present.cases import cases_of
 from rfstudio.present.importance import importance_chart, importance_frame
 from rfstudio.present.proximity_map import map_chart, map_frame
 from rfstudio.present.tree import tree_chart
-from rfstudio.study import catalogue
-from rfstudio.study.catalogue import Analysis, Result
-from rfstudio.study.experiments import BORUTA, REALITY, TUNING, Experiment, sweep_of
+from rfstudio.study import catalogue, row_analyses
+from rfstudio.study.analysis import Analysis, Result
+from rfstudio.study.experiments import BORUTA, REALITY, TUNING, Experiment, filling_by, sweep_of
 from rfstudio.study.study import Study
 
 
@@ -36,6 +45,7 @@ class Topic(Generic[Result]):
     source: Analysis[Result] | Experiment[Result]
     blocks: Callable[[Study, Result], Sequence[Block]]
     files: Mapping[str, Callable[[Study, Result], pd.DataFrame | None]] = field(default_factory=dict)
+    also_needs: tuple[Analysis[Any], ...] = ()
 
     def result_in(self, study: Study) -> Result | None:
         if isinstance(self.source, Analysis):
@@ -43,11 +53,6 @@ class Topic(Generic[Result]):
         if self.source == BORUTA and study.keeps_only_confirmed:
             return study.trials[BORUTA].result
         return study.finding(self.source)
-
-
-def _fit(study: Study) -> Fit:
-    assert study.fit
-    return study.fit
 
 
 def _of_classes(
@@ -94,13 +99,13 @@ TEST = Topic(
 )
 IMPORTANCE = Topic(
     catalogue.IMPORTANCE,
-    lambda study, found: [importance_chart(_fit(study), found)],
-    {"importance.csv": lambda study, found: importance_frame(_fit(study), found)},
+    lambda study, found: [importance_chart(study.grown, found)],
+    {"importance.csv": lambda study, found: importance_frame(study.grown, found)},
 )
 MAP = Topic(
-    catalogue.MAP,
-    lambda study, found: [map_chart(study.table, _fit(study), found)],
-    {"map.csv": lambda study, found: map_frame(_fit(study), found)},
+    row_analyses.MAP,
+    lambda study, found: [map_chart(study, found)],
+    {"map.csv": lambda study, found: map_frame(study, found)},
 )
 TUNE = Topic(
     TUNING,
@@ -109,16 +114,80 @@ TUNE = Topic(
 )
 USUAL: tuple[Topic[Any], ...] = (ERRORS, TEST, IMPORTANCE, MAP)
 
-# The names that --with takes.
-NAMED: dict[str, Topic[Any]] = {
+NOVELTY = Topic(
+    row_analyses.NEWCOMERS,
+    lambda study, found: [novelty.novelty_table(study, found), novelty.newcomers_chart(study, found)],
+    {"novelty.csv": novelty.novelty_frame},
+    (row_analyses.NEW_PLACES,),
+)
+
+
+def named_topics(task: Task, filling: Method = Method.MISSFOREST) -> dict[str, Topic[Any]]:
+    """By the names that --with takes. One that has no meaning for the task is absent."""
+    by_cluster = task is Task.UNSUPERVISED
+    named: dict[str, Topic[Any]] = {
+        "prototypes": Topic(
+            row_analyses.prototypes_for(task),
+            lambda study, found: [
+                prototypes.profile_chart(study, found),
+                prototypes.prototypes_table(study, found),
+            ],
+            {"prototypes.csv": prototypes.prototypes_frame},
+            (catalogue.IMPORTANCE,),
+        ),
+        "proximity": Topic(
+            row_analyses.matrix_of(by_cluster, True),
+            lambda study, found: [proximity_matrix.matrix_chart(study, found, by_cluster)],
+            {
+                "proximity.csv": lambda study, _: proximity_matrix.whole_frame(study),
+                "neighbours.csv": lambda study, _: proximity_matrix.neighbours_frame(
+                    study, study[row_analyses.NEIGHBOURS]
+                ),
+            },
+            (row_analyses.NEIGHBOURS,),
+        ),
+        "imputation": Topic(
+            filling_by(filling),
+            lambda _, found: [imputation.errors_table(found)],
+            {
+                "imputation.csv": lambda _, found: found.frame,
+                "imputation_error.csv": lambda _, found: imputation.errors_frame(found),
+            },
+        ),
+    }
+    return _FOR_EVERY_TASK | named | ({"mislabelled": _MISLABELLED} if task is Task.CLASSIFICATION else {})
+
+
+_MISLABELLED = Topic(
+    row_analyses.OTHERS,
+    lambda study, _: [case_list.doubtful_table(study)],
+    {"mislabelled.csv": lambda study, _: case_list.doubtful_frame(study)},
+    (row_analyses.OUTLIERS,),
+)
+_FOR_EVERY_TASK: dict[str, Topic[Any]] = {
+    "outliers": Topic(
+        row_analyses.OUTLIERS,
+        lambda study, found: [outliers.outlier_chart(study, found)],
+        {"outliers.csv": outliers.outliers_frame},
+    ),
+    "clusters": Topic(
+        row_analyses.CLUSTERS,
+        lambda study, found: [clusters.clusters_table(study, found)],
+        {"clusters.csv": clusters.clusters_frame, "cluster_traits.csv": clusters.traits_frame},
+    ),
+    "euclidean-map": Topic(
+        row_analyses.map_of(Distance.EUCLID),
+        lambda study, found: [map_chart(study, found)],
+        {"euclidean_map.csv": map_frame},
+    ),
     "roc": Topic(
         catalogue.ACCURACY, _roc_or_residuals, {"roc.csv": _of_classes(thresholds.thresholds_frame)}
     ),
     "diversity": Topic(
         catalogue.DIVERSITY,
         lambda study, found: [
-            diversity.trees_chart(_fit(study), found),
-            diversity.diversity_table(_fit(study), found),
+            diversity.trees_chart(study.grown, found),
+            diversity.diversity_table(study.grown, found),
         ],
         {
             "diversity.csv": lambda _, found: pd.DataFrame([diversity.diversity_figures(found)]),
@@ -127,7 +196,7 @@ NAMED: dict[str, Topic[Any]] = {
     ),
     "convergence": Topic(
         catalogue.SETTLING,
-        lambda study, found: [settling.settling_chart(_fit(study), found)],
+        lambda study, found: [settling.settling_chart(study.grown, found)],
         {"convergence.csv": lambda _, found: settling.settling_frame(found)},
     ),
     "reality-check": Topic(

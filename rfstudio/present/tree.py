@@ -14,7 +14,9 @@ from rfstudio.data.dataset import Dataset
 from rfstudio.data.table import Table, cell_text
 from rfstudio.kernels.layout import WITHHELD
 from rfstudio.present.blocks import Block, TableBlock
+from rfstudio.present.cases import outcome_text
 from rfstudio.present.rules import Question, Questions, plain_number
+from rfstudio.present.values import short_number
 
 _CLASSES_LISTED = 8
 
@@ -49,7 +51,7 @@ class TreeChart(Block):
 
     def answer(self, node: int) -> str:
         value, classes = self.tree.prediction[node], self.tree.schema.classes
-        return words.shorten(classes[int(value)]) if classes else format_mean(value)
+        return words.shorten(classes[int(value)]) if classes else short_number(value)
 
     def describe_node(self, node: int) -> str:
         tree = self.tree
@@ -74,11 +76,6 @@ class TreeChart(Block):
         return "\n".join(filter(None, lines))
 
 
-def format_mean(value: float) -> str:
-    text = words.number(value, 4)
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
-
-
 def tree_chart(table: Table, tree: Tree) -> TreeChart:
     title = f"Tree {tree.number + 1:,}"
     return TreeChart(title, _sentence(tree), _TREE_DEFINITION, tree, Questions(tree.schema, table.frame))
@@ -99,23 +96,27 @@ def rows_table(dataset: Dataset, tree: Tree) -> TableBlock:
         title="Rows this tree saw",
         sentence=sentence + (f", {n_withheld:,} withheld." if n_withheld else "."),
         definition=_ROWS_DEFINITION,
-        frame=pd.DataFrame({"Row": dataset.rows + 1, "Drawn": drawn, **outcomes}),
-        formats={} if classes else {"Actual": _cell, "Tree says": format_mean},
+        frame=pd.DataFrame({"Drawn": drawn, **outcomes})[: dataset.n_real].assign(Row=dataset.rows + 1)[
+            ["Row", "Drawn", *outcomes]
+        ],
+        rows=dataset.rows,
+        fills=2,
+        formats={} if classes else {"Actual": _cell, "Tree says": short_number},
     )
 
 
 def tell_path(table: Table, dataset: Dataset, chart: TreeChart, row: int) -> list[str]:
     """How table row `row` takes the chart's path: the outcome first, then one line for each step."""
-    tree, index = chart.tree, int(np.searchsorted(dataset.rows, row))
+    tree, index = chart.tree, dataset.place_of(row)
     says = f"The tree says {chart.answer(chart.path[-1])}"
-    if index == dataset.n_rows or dataset.rows[index] != row:
-        lines = [f"{says}. The row has no {words.quoted(tree.schema.target)}, so no tree learned from it."]
+    if index is None:
+        lines = [f"{says}. No tree learned from this row."]
     else:
         actual, draws = dataset.target[index], int(tree.row_draws[index])
         if tree.schema.classes and actual == tree.prediction[chart.path[-1]]:
             verdict = ", which is right"
         else:
-            verdict = f"; it is really {_cell(table.frame[tree.schema.target].iloc[row])}"
+            verdict = f"; it is really {outcome_text(tree.schema, actual)}"
         seen = f"was {_times(draws)}" if draws in (0, WITHHELD) else f"was drawn {_times(draws)}"
         lines = [f"{says}{verdict}. The row {seen}."]
     for step, (node, child) in enumerate(pairwise(chart.path), start=1):

@@ -30,5 +30,6 @@ def nodes_frame(study: Study, tree: Tree) -> pd.DataFrame:
 
 def rows_frame(study: Study, tree: Tree) -> pd.DataFrame:
     assert study.dataset
-    columns = {"row": study.dataset.rows + 1, "draws": times_drawn(tree.row_draws)}
-    return pd.DataFrame(columns | {"out_of_bag": tree.row_draws == 0, "leaf": tree.row_leaves + 1})
+    draws, leaves = tree.row_draws[: study.dataset.n_real], tree.row_leaves[: study.dataset.n_real]
+    columns = {"row": study.dataset.rows + 1, "draws": times_drawn(draws)}
+    return pd.DataFrame(columns | {"out_of_bag": draws == 0, "leaf": leaves + 1})

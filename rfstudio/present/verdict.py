@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rfstudio import words
 from rfstudio.analyses.accuracy import Accuracy, measure_accuracy
+from rfstudio.analyses.clusters import has_structure
 from rfstudio.data.dataset import Dataset
 from rfstudio.forest.convergence import MIN_TREES
 from rfstudio.forest.fit import Fit
@@ -25,16 +26,18 @@ def verdict(study: Study) -> Verdict:
     accuracy, dataset = measure_accuracy(fit), fit.dataset
     if not accuracy.n_covered:
         return Verdict("The error cannot be judged yet.", "No row was left out of any tree. Grow more trees.")
-    headline, details = _of_classes(accuracy) if dataset.n_classes else _of_numbers(fit, accuracy)
-    if not accuracy.beats_guessing:
-        details.append("The forest is not clearly better than that guess.")
+    if dataset.schema.is_unsupervised:
+        headline, details = _of_structure(accuracy)
+    else:
+        headline, details = _of_classes(accuracy) if dataset.n_classes else _of_numbers(fit, accuracy)
+        details += ["The forest is not clearly better than that guess."] * (not accuracy.beats_guessing)
     if test := study.result(TEST):
         details.insert(0, _of_test(test))
     if fit.n_trees < MIN_TREES:
         details.append("More trees would give a steadier result.")
     elif convergence := study.result(CONVERGENCE):
         details.append(tell_convergence(convergence, accuracy))
-    if n_unjudged := dataset.n_rows - accuracy.n_covered:
+    if n_unjudged := int((~fit.oob.covered[: dataset.n_real]).sum()):
         details.append(f"{words.count(n_unjudged, 'row')} not judged: every tree drew them.")
     return Verdict(headline, " ".join(details))
 
@@ -45,12 +48,27 @@ def account(study: Study) -> str:
     if not study.plan or not dataset:
         return f"{words.count(n_rows, 'row')}, {words.count(n_columns, 'column')}"
     others = {"without a target": len(dataset.rows_without_target(n_rows)), "held out": len(dataset.held_out)}
+    others["left out"] = len(dataset.left_out)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in others.items() if count)
-    text = f"{dataset.n_rows:,} of {words.count(n_rows, 'row')}" + (f" ({reasons})" if reasons else "")
-    text += f"; {words.count(n_columns, 'column')}: the target, {words.count(dataset.n_features, 'feature')}"
+    text = f"{dataset.n_real:,} of {words.count(n_rows, 'row')}" + (f" ({reasons})" if reasons else "")
+    text += (
+        f"; {words.count(n_columns, 'column')}: {'no' if dataset.schema.is_unsupervised else 'the'} "
+        f"target, {words.count(dataset.n_features, 'feature')}"
+    )
     has_group = study.plan.roles.group is not None
     n_left_out = len(study.plan.roles.left_out) - has_group
     return text + (", the group" if has_group else "") + (f", {n_left_out:,} left out" if n_left_out else "")
+
+
+def _of_structure(accuracy: Accuracy) -> tuple[str, list[str]]:
+    finding = "The table has structure: its columns depend on each other."
+    told = (
+        "The forest tells real rows from shuffled ones in "
+        f"{words.percent(1 - accuracy.error)} of cases; guessing gives 50%."
+    )
+    if has_structure(accuracy):
+        return finding, [told]
+    return "No structure found: the columns look unrelated.", [told, "The map and the clusters mean little."]
 
 
 def _of_classes(accuracy: Accuracy) -> tuple[str, list[str]]:

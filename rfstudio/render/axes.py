@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetrics
 
+from rfstudio.present.blocks import Ticks
 from rfstudio.render import theme
 
 _GAP = 6
@@ -22,6 +23,7 @@ class Axis(pg.AxisItem):
         self.metrics = QFontMetrics(font)
         self._is_vertical = side == "left"
         self._names: Sequence[str] | None = None
+        self._places: Sequence[float] = ()
         self._name_width = 0
         self._styled_as: tuple[str, theme.Theme] | None = None
         self.enableAutoSIPrefix(False)
@@ -40,15 +42,26 @@ class Axis(pg.AxisItem):
         elif self._names is not None:
             self.setWidth(self._name_width + _GAP + 3 + (self.metrics.height() + 2 if title else 0))
 
-    def show_names(self, names: Sequence[str], widest: float) -> None:
-        """Name i stands at position i, elided to `widest` pixels."""
+    def show_names(self, names: Sequence[str], widest: float, places: Sequence[float] | None = None) -> None:
+        """Elided to `widest` pixels. Without `places`, name i stands at i."""
+        self._styled_as = self._styled_as if self._names is not None else None
+        self._places = range(len(names)) if places is None else list(places)
         elide = Qt.TextElideMode.ElideRight
         self._names = [self.metrics.elidedText(" ".join(name.split()), elide, int(widest)) for name in names]
         self._name_width = max(map(self.metrics.horizontalAdvance, self._names), default=0)
         self.setStyle(tickLength=0, tickTextOffset=_GAP if self._is_vertical else 3)
         self.picture = None
 
+    def show_ticks(self, ticks: Ticks | None, widest: float) -> None:
+        if ticks is None:
+            self.show_numbers()
+        else:
+            self.show_names([name for _, name in ticks], widest, [place for place, _ in ticks])
+
     def show_numbers(self) -> None:
+        if self._names is None:
+            return
+        self.setWidth(None)
         self._names = self._styled_as = None
         self.setStyle(tickLength=4)
 
@@ -58,8 +71,11 @@ class Axis(pg.AxisItem):
             return []
         if self._names is not None:
             room = self.metrics.ascent() - 1 if self._is_vertical else self._name_width + 3
-            stride = max(1, math.ceil(room * (high - low) / size))
-            return [(stride, [i for i in range(0, len(self._names), stride) if low <= i <= high])]
+            shown: list[float] = []
+            for place in self._places:
+                if low <= place <= high and (not shown or (place - shown[-1]) * size >= room * (high - low)):
+                    shown.append(place)
+            return [(1, shown)]
         widest = 6 if high - low > 2e7 else max(len(f"{value:,.0f}") for value in (low, high))
         room = 26 if self._is_vertical else max(52, 9 * widest + 16)
         step = _round_step((high - low) * min(room / size, 0.4))
@@ -68,7 +84,7 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: Sequence[float], scale: Any, spacing: float) -> list[str]:
         if self._names is not None:
-            return [self._names[int(value)] for value in values]
+            return [self._names[self._places.index(value)] for value in values]
         decimals = max(0, -math.floor(math.log10(spacing) + 1e-9))
         if decimals > 6 or max(map(abs, values), default=0) >= 1e12:
             return [f"{value:.4g}" for value in values]

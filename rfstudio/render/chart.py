@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPen
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QToolTip, QWidget
 
+from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import Block, Ink, Mark
 from rfstudio.render import theme
 from rfstudio.render.axes import Axis
@@ -21,6 +23,7 @@ class ChartView(QWidget, Generic[Chart]):
 
     zoomed = Signal(bool)
     picked = Signal(object)  # whatever `pick` finds under a click
+    rows_picked = Signal(object, bool)  # of the table, and whether they add to the selection
     can_zoom = False
 
     def __init__(self, zoomable: bool = False) -> None:
@@ -29,6 +32,7 @@ class ChartView(QWidget, Generic[Chart]):
         self._theme = theme.current()
         self._entries: Sequence[Entry] = ()
         self._pressed_at: QPointF | None = None
+        self.selected: Array = np.empty(0, np.int64)
         self.small_font = QFont(self.font())
         self.small_font.setPointSizeF(0.92 * self.font().pointSizeF())
         self.plot = pg.ViewBox(enableMenu=False, enableMouse=zoomable and self.can_zoom, defaultPadding=0)
@@ -69,6 +73,7 @@ class ChartView(QWidget, Generic[Chart]):
         self.canvas.setBackground(self._theme.surface)
         self.plot.clear()
         self._entries = self.draw(chart)
+        self.mark_rows(chart, self.selected)
         self._fit_to_size(chart)
         if not stays_zoomed:
             self.reset_view()
@@ -78,6 +83,19 @@ class ChartView(QWidget, Generic[Chart]):
 
     def describe(self, chart: Chart, spot: QPointF) -> str | None:
         raise NotImplementedError
+
+    def show_selection(self, rows: Array) -> None:
+        if rows is not self.selected:
+            self.selected = rows
+            if self.chart:
+                self.mark_rows(self.chart, rows)
+
+    def mark_rows(self, chart: Chart, rows: Array) -> None:
+        """Pick out these rows of the table, if the chart shows rows."""
+
+    def rows_at(self, chart: Chart, spot: QPointF) -> Array | None:
+        """The table's rows that a click on that spot selects; None if the chart shows no rows."""
+        return None
 
     def pick(self, chart: Chart, spot: QPointF) -> object | None:
         """What a click on that spot chooses, if anything."""
@@ -129,12 +147,13 @@ class ChartView(QWidget, Generic[Chart]):
         is_click = (
             event.isEndEvent() and start is not None and (event.position() - start).manhattanLength() < 5
         )
-        if (
-            is_click
-            and self.chart
-            and (found := self.pick(self.chart, self.spot_at(event.position()))) is not None
-        ):
+        if not is_click or not self.chart:
+            return
+        spot = self.spot_at(event.position())
+        if (found := self.pick(self.chart, spot)) is not None:
             self.picked.emit(found)
+        if self.plot.viewRect().contains(spot) and (rows := self.rows_at(self.chart, spot)) is not None:
+            self.rows_picked.emit(rows, adds_to_selection(event))
 
     def _note_zoom(self) -> None:
         self._set_zoomed(True)
@@ -146,6 +165,10 @@ class ChartView(QWidget, Generic[Chart]):
     def _fit_to_size(self, chart: Chart) -> None:
         self.arrange(chart)
         self.legend.arrange(self._entries, self.width() - 75, 0.22 * self.height())
+
+
+def adds_to_selection(event: QMouseEvent) -> bool:
+    return bool(event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier))
 
 
 def colour_of(ink: Ink | int) -> str:

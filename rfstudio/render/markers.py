@@ -40,10 +40,13 @@ def class_shape(index: int, n_classes: int) -> str:
 class PointCloud(pg.GraphicsObject):
     """pyqtgraph's scatter item styles each point in Python, which would stall the window on a large table."""
 
-    def __init__(self, x: Array, y: Array, styles: Array, markers: Sequence[Marker]) -> None:
+    def __init__(
+        self, x: Array, y: Array, styles: Array, markers: Sequence[Marker], n_points: int = 0
+    ) -> None:
+        """`n_points` is that of a larger cloud whose marker size this one should have."""
         super().__init__()
         self._x, self._y, self._styles, self._markers = x, y, styles, markers
-        self._size = float(np.interp(np.log10(len(x) + 1), (2, 4.5), (8, 4.5)))
+        self.size = float(np.interp(np.log10(max(len(x), n_points) + 1), (2, 4.5), (8, 4.5)))
         self._fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
 
@@ -64,7 +67,7 @@ class PointCloud(pg.GraphicsObject):
         )
         if not len(shown):
             return
-        side = 2 * int(np.ceil(0.7 * self._size * ratio))
+        side = 2 * int(np.ceil(0.7 * self.size * ratio))
         self._fragments.resize(len(shown))
         fragments = self._fragments.ndarray()
         fragments[:] = (0, 0, 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
@@ -84,5 +87,5 @@ class PointCloud(pg.GraphicsObject):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(0.8 if len(self._x) < 5000 else 0.6)
             for index, marker in enumerate(self._markers):
-                marker.paint(painter, QPointF(side / 2, side * (index + 0.5)), self._size * ratio)
+                marker.paint(painter, QPointF(side / 2, side * (index + 0.5)), self.size * ratio)
         return stamps

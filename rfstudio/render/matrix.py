@@ -9,7 +9,7 @@ from rfstudio import words
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import MatrixChart
 from rfstudio.render import theme
-from rfstudio.render.chart import ChartView
+from rfstudio.render.chart import ChartView, line_pen
 from rfstudio.render.legend import Entry
 
 _SMALLEST_TEXT = 7  # pixels
@@ -24,15 +24,28 @@ class MatrixView(ChartView[MatrixChart]):
         is_right = np.eye(size, dtype=bool)
         scaled = np.where(is_right, share, 0.8 * share / max(share[~is_right].max(initial=0), 0.12))
         strength = np.where(chart.counts > 0, 0.08 + 0.92 * scaled, 0)[..., None]
-        ink = np.where(is_right[..., None], _rgb(colours.series), _rgb(colours.mistake))
-        cells = (_rgb(colours.window) * (1 - strength) + ink * strength).astype(np.uint8)
+        ink = np.where(is_right[..., None], rgb(colours.series), rgb(colours.mistake))
+        cells = (rgb(colours.window) * (1 - strength) + ink * strength).astype(np.uint8)
         image = pg.ImageItem(cells, axisOrder="row-major", levels=(0, 255))
         image.setRect(QRectF(-0.5, -0.5, size, size))
         self.plot.addItem(image)
-        self.plot.addItem(_Counts(chart.counts, strength[..., 0] > 0.75, self.small_font))
+        self._counts = _Counts(chart.counts, strength[..., 0] > 0.75, self.small_font)
+        self.plot.addItem(self._counts)
         self.plot.invertY()
         self.plot.setRange(QRectF(-0.5, -0.5, size, size), padding=0)
         return []
+
+    def mark_rows(self, chart: MatrixChart, rows: Array) -> None:
+        if chart.rows is not None and chart.cells is not None:
+            cells = chart.cells[np.isin(chart.rows, rows) & (chart.cells >= 0)].astype(np.int64)
+            self._counts.selected = np.bincount(cells, minlength=chart.counts.size).reshape(
+                chart.counts.shape
+            )
+            self._counts.update()
+
+    def rows_at(self, chart: MatrixChart, spot: QPointF) -> Array | None:
+        cell = round(spot.y()) * len(chart.names) + round(spot.x())
+        return None if chart.rows is None else chart.rows[chart.cells == cell]
 
     def arrange(self, chart: MatrixChart) -> None:
         widest = max(map(self.x_axis.metrics.horizontalAdvance, chart.names))
@@ -68,6 +81,7 @@ class _Counts(pg.GraphicsObject):
     def __init__(self, counts: Array, is_dark: Array, font: QFont) -> None:
         super().__init__()
         self._counts, self._is_dark, self._font = counts, is_dark, font
+        self.selected = np.zeros_like(counts)
 
     def boundingRect(self) -> QRectF:
         return QRectF(-0.5, -0.5, len(self._counts), len(self._counts))
@@ -85,6 +99,11 @@ class _Counts(pg.GraphicsObject):
                 painter.fillRect(
                     QRectF(area.left(), area.top() + i * height, area.width(), 1), colours.surface
                 )
+        painter.setPen(line_pen(colours.text, 2))
+        for row, column in np.argwhere(self.selected):
+            painter.drawRect(
+                QRectF(area.left() + column * width + 2, area.top() + row * height + 2, width - 3, height - 3)
+            )
         font, metrics = QFont(self._font), QFontMetrics(self._font)
         shrink = min(
             1, (width - 2) / metrics.horizontalAdvance(str(self._counts.max())), height / metrics.ascent()
@@ -99,8 +118,11 @@ class _Counts(pg.GraphicsObject):
                 QColor("white" if self._is_dark[row, column] else colours.text if count else colours.faint)
             )
             cell = QRectF(area.left() + column * width, area.top() + row * height, width, height)
-            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, str(count))
+            text = f"{self.selected[row, column]} of {count}"
+            if not self.selected[row, column] or metrics.horizontalAdvance(text) > width - 6:
+                text = str(count)
+            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 
-def _rgb(colour: str) -> Array:
+def rgb(colour: str) -> Array:
     return np.array(QColor(colour).toTuple())[:3]

@@ -1,63 +1,141 @@
-"""Draws a ScatterChart."""
+"""Draws a ScatterChart, and lets rows be picked from it."""
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 
 from rfstudio.kernels.layout import Array
-from rfstudio.present.blocks import Groups, Scale, ScatterChart
+from rfstudio.present.blocks import Frame, Groups, ScatterChart
 from rfstudio.render import theme
-from rfstudio.render.chart import ChartView, line_pen
+from rfstudio.render.chart import ChartView, adds_to_selection, line_pen, mark_pen
+from rfstudio.render.colouring import style_points
+from rfstudio.render.lasso import Lasso
 from rfstudio.render.legend import Entry
-from rfstudio.render.markers import Marker, PointCloud, class_shape
+from rfstudio.render.markers import PointCloud
+from rfstudio.render.pins import Pins
 
 _HOVER_PIXELS = 9
-_DISTINCT_MARKERS = 40
-_RAMP_STEPS = 48
+_MOST_RINGED = 30
+_UNSELECTED_OPACITY = 0.22
+_PANNING_BUTTONS = Qt.MouseButton.RightButton | Qt.MouseButton.MiddleButton
 
 
 class ScatterView(ChartView[ScatterChart]):
     can_zoom = True
+    _panned_from: QPointF | None = None
+    _lasso: Lasso | None = None
 
     def draw(self, chart: ScatterChart) -> list[Entry]:
         colours = theme.current()
-        self.x_axis.restyle(chart.x_label)
-        self.y_axis.restyle(chart.y_label)
-        self.plot.setAspectLocked(
-            chart.is_map and self.is_zoomable
-        )  # a thumbnail is stretched to fill its card
-        styles, markers, entries = _style(chart)
+        # A thumbnail is stretched to fill its card.
+        self.plot.setAspectLocked(chart.frame is Frame.MAP and self.is_zoomable)
+        self._styles, self._markers, entries = style_points(chart)
         # Shuffled, so that no class hides another just because it comes later in the table.
         order = np.random.default_rng(0).permutation(len(chart.x))
-        if isinstance(chart.colouring, Groups) and chart.colouring.marks_errors:
+        if isinstance(chart.colouring, Groups) and chart.colouring.inks:
             order = order[np.argsort(chart.colouring.codes[order], kind="stable")]
-        self.plot.addItem(PointCloud(chart.x[order], chart.y[order], styles[order], markers))
-        if not chart.is_map:
+        self._cloud = PointCloud(chart.x[order], chart.y[order], self._styles[order], self._markers)
+        self._order, self._marks, self._lasso = order, list[pg.GraphicsObject](), None
+        self.plot.addItem(self._cloud)
+        if chart.frame is Frame.DIAGONAL:
             pen = line_pen(colours.muted, dashed=True)
-            spot, angle = (0, 0) if chart.shows_misses else ((chart.x[0], chart.x[0]), 45)
-            self.plot.addItem(pg.InfiniteLine(spot, angle=angle, pen=pen))
+            self.plot.addItem(pg.InfiniteLine((chart.x[0], chart.x[0]), angle=45, pen=pen))
             entries.append(Entry("Perfect prediction", pen))
+        for mark in chart.marks:
+            self.plot.addItem(pg.InfiniteLine(mark.value, angle=0, pen=mark_pen(mark)))
+            entries.append(Entry(mark.label, mark_pen(mark)))
+        if chart.pins:
+            self.plot.addItem(
+                Pins([(chart.x[pin.row], chart.y[pin.row], pin.label) for pin in chart.pins], self.small_font)
+            )
         self._ring = pg.ScatterPlotItem(size=14, pen=line_pen(colours.text, 1.5), brush=None)
         self.plot.addItem(self._ring)
         return entries
 
+    def arrange(self, chart: ScatterChart) -> None:
+        self.x_axis.show_ticks(chart.x_ticks, max(40, (self.width() - 70) / len(chart.x_ticks or "-") - 6))
+        self.y_axis.show_ticks(chart.y_ticks, 110)
+        self.x_axis.restyle(chart.x_label)
+        self.y_axis.restyle(chart.y_label)
+
     def show_all(self, chart: ScatterChart) -> None:
-        x, y = (chart.x, chart.y) if chart.is_map or chart.shows_misses else (np.r_[chart.x, chart.y],) * 2
+        x, y = chart.x, np.r_[chart.y, [mark.value for mark in chart.marks]]
+        if chart.frame is Frame.DIAGONAL:
+            x = y = np.r_[x, y]
         self.plot.setRange(xRange=extent(x), yRange=extent(y), padding=0.06)
 
     def has_same_ground(self, before: ScatterChart, after: ScatterChart) -> bool:
         return np.array_equal((before.x, before.y), (after.x, after.y), equal_nan=True)
 
+    def mark_rows(self, chart: ScatterChart, rows: Array) -> None:
+        while self._marks:
+            self.plot.removeItem(self._marks.pop())
+        at = self._order[:0]
+        if chart.rows is not None and len(rows):
+            at = self._order[np.isin(chart.rows[self._order], rows)]
+        self._cloud.setOpacity(1 if len(at) == 0 else 0.6 if len(at) == 1 else _UNSELECTED_OPACITY)
+        if len(at):
+            self._marks.append(
+                PointCloud(chart.x[at], chart.y[at], self._styles[at], self._markers, len(chart.x))
+            )
+        if 0 < len(at) <= _MOST_RINGED:
+            pen = line_pen(theme.current().text, 2 if len(at) == 1 else 1)
+            self._marks.append(
+                pg.ScatterPlotItem(chart.x[at], chart.y[at], size=13, pen=pen, brush=None, antialias=True)
+            )
+        for item in self._marks:
+            self.plot.addItem(item)
+
+    def rows_at(self, chart: ScatterChart, spot: QPointF) -> Array | None:
+        nearest = self._point_at(chart, spot)
+        return None if chart.rows is None else _table_rows(chart.rows[[] if nearest is None else [nearest]])
+
     def describe(self, chart: ScatterChart, spot: QPointF) -> str | None:
+        if (nearest := self._point_at(chart, spot)) is None:
+            self._ring.clear()
+            return None
+        self._ring.setData([chart.x[nearest]], [chart.y[nearest]])
+        return chart.describe_point(nearest)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        super().eventFilter(watched, event)
+        if not (self.chart and isinstance(event, QMouseEvent) and (event.buttons() or event.isEndEvent())):
+            return event.type() == QEvent.Type.ToolTip
+        if (event.buttons() | event.button()) & _PANNING_BUTTONS:
+            self._pan(event)
+        elif self.chart.rows is not None:
+            self._follow_lasso(self.chart, event)
+        return True
+
+    def _point_at(self, chart: ScatterChart, spot: QPointF) -> int | None:
         pixel_width, pixel_height = self.plot.viewPixelSize()
         distance = ((chart.x - spot.x()) / pixel_width) ** 2 + ((chart.y - spot.y()) / pixel_height) ** 2
         near = np.flatnonzero(distance <= _HOVER_PIXELS**2)
-        if not len(near) or not self.plot.viewRect().contains(spot):
-            self._ring.clear()
-            return None
-        nearest = int(near[distance[near].argmin()])
-        self._ring.setData([chart.x[nearest]], [chart.y[nearest]])
-        return chart.describe_point(nearest)
+        return (
+            int(near[distance[near].argmin()]) if len(near) and self.plot.viewRect().contains(spot) else None
+        )
+
+    def _pan(self, event: QMouseEvent) -> None:
+        if self._panned_from is not None and self.is_zoomable and not event.isBeginEvent():
+            self.plot.translateBy(self.spot_at(self._panned_from) - self.spot_at(event.position()))
+            self._note_zoom()
+        self._panned_from = None if event.isEndEvent() else event.position()
+
+    def _follow_lasso(self, chart: ScatterChart, event: QMouseEvent) -> None:
+        if self._lasso is None and event.type() == QEvent.Type.MouseButtonPress:
+            self._lasso = Lasso()
+            self.plot.addItem(self._lasso)
+        if (lasso := self._lasso) is None:
+            return
+        lasso.extend(event.position(), self.spot_at(event.position()))
+        if event.isEndEvent() and chart.rows is not None:
+            self.plot.removeItem(lasso)
+            self._lasso = None
+            if lasso.is_loop:
+                self.rows_picked.emit(
+                    _table_rows(chart.rows[lasso.encloses(chart.x, chart.y)]), adds_to_selection(event)
+                )
 
 
 def extent(values: Array) -> tuple[float, float]:
@@ -67,49 +145,5 @@ def extent(values: Array) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _style(chart: ScatterChart) -> tuple[Array, list[Marker], list[Entry]]:
-    """Each point's place in a list of markers, that list, and the legend."""
-    if chart.colouring is None:
-        return np.zeros(len(chart.x), int), [Marker(theme.current().series)], []
-    colouring = chart.colouring
-    styles, markers, entries = _by_groups(colouring) if isinstance(colouring, Groups) else by_scale(colouring)
-    unknown = Marker(theme.current().faint, "x")
-    if ((styles < 0) & ~np.isnan(chart.x)).any():
-        entries.append(Entry("Missing", unknown))
-    return np.where(styles < 0, len(markers), styles), [*markers, unknown], entries
-
-
-def _by_groups(groups: Groups) -> tuple[Array, list[Marker], list[Entry]]:
-    colours, count = theme.current(), len(groups.names)
-    markers = [
-        Marker(colours.class_colour(i), class_shape(i, count)) for i in range(min(count, _DISTINCT_MARKERS))
-    ]
-    if groups.marks_errors:
-        markers = [Marker(colours.faint), Marker(colours.mistake, "d")]
-    entries = [Entry(name, markers[i % _DISTINCT_MARKERS]) for i, name in enumerate(groups.names)]
-    return np.where(groups.codes < 0, -1, groups.codes % _DISTINCT_MARKERS), markers, entries
-
-
-def by_scale(scale: Scale) -> tuple[Array, list[Marker], list[Entry]]:
-    known = np.isfinite(scale.values)
-    if not known.any():
-        return np.full(len(known), -1), [], []
-    # The ends of viridis vanish on a dark or a white ground, and one extreme row must not take the whole ramp.
-    start, end = (0.2, 1.0) if theme.current() is theme.DARK else (0.0, 0.93)
-    ramp = tuple(
-        pg.mkColor(rgba).name()
-        for rgba in pg.colormap.get("viridis").map(np.linspace(start, end, _RAMP_STEPS))
-    )
-    values = scale.values[known]
-    low, high = np.quantile(values, (0.01, 0.99), method="nearest")
-    if low == high:
-        low, high = values.min(), values.max()
-    styles = np.full(len(known), -1)
-    styles[known] = np.rint(np.interp(values, (low, high), (0, _RAMP_STEPS - 1)))
-    first = ("≤ " if values.min() < low else "") + scale.format_value(low)
-    last = ("≥ " if values.max() > high else "") + scale.format_value(high)
-    return (
-        styles,
-        [Marker(colour) for colour in ramp],
-        [Entry(f"{scale.label}:"), Entry(first), Entry(last, ramp)],
-    )
+def _table_rows(rows: Array) -> Array:
+    return rows[rows >= 0]

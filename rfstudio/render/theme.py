@@ -23,6 +23,7 @@ class Theme:
     on_accent: str
     series: str  # the accent as a fill, dark enough under white marks
     tint: str
+    marked: str
     warning: str
     alarm: str
     mistake: str
@@ -46,6 +47,7 @@ LIGHT = Theme(
     on_accent="#ffffff",
     series="#178a80",
     tint="#e4f1f0",
+    marked="#c4e5e1",
     warning="#fdf0d0",
     alarm="#fbe0dd",
     mistake="#d55e00",
@@ -65,6 +67,7 @@ DARK = Theme(
     on_accent="#0b2320",
     series="#239c90",
     tint="#1e3536",
+    marked="#21504e",
     warning="#40361a",
     alarm="#4d2523",
     mistake="#f0802e",

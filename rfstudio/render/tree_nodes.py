@@ -9,11 +9,12 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from rfstudio import words
 from rfstudio.kernels.layout import FLAG_BITS, Array
 from rfstudio.present.blocks import Scale
-from rfstudio.present.tree import TreeChart, format_mean
+from rfstudio.present.tree import TreeChart
+from rfstudio.present.values import short_number
 from rfstudio.render import theme
+from rfstudio.render.colouring import by_scale
 from rfstudio.render.legend import Entry
 from rfstudio.render.markers import Marker
-from rfstudio.render.scatter import by_scale
 
 _PADDING = 6
 _NODES_MEASURED = 60
@@ -147,7 +148,7 @@ class NodePainter:
         """Each node's place in a list of colours, that list, and the legend."""
         schema, prediction = self._tree.schema, self._tree.prediction
         if not schema.classes:
-            places, markers, entries = by_scale(Scale(f"Mean {schema.target}", prediction, format_mean))
+            places, markers, entries = by_scale(Scale(f"Mean {schema.target}", prediction, short_number))
             return places, [QColor(marker.colour) for marker in markers], entries
         n_hues = len(self._theme.classes)
         colours = [
@@ -173,7 +174,7 @@ class NodePainter:
         widths[unmeasured] = np.maximum(widths[unmeasured], 7 * line)
         if tree.mix is None:
             extremes = (tree.prediction.min(), tree.prediction.max(), tree.prediction[0])
-            answers = np.full(len(tree), max(self.bold.width(format_mean(value)) for value in extremes))
+            answers = np.full(len(tree), max(self.bold.width(short_number(value)) for value in extremes))
             narrowest = answers + line + self.small.width(self._count(0))
         else:
             answers = np.array([self.bold.width(name[:60]) for name in tree.schema.classes])[self.colour_of]

@@ -2,11 +2,20 @@
 
 from typing import Any
 
-from rfstudio.present.blocks import BarChart, Block, CurveChart, MatrixChart, PlotChart, ScatterChart
+from rfstudio.present.blocks import (
+    BarChart,
+    Block,
+    CurveChart,
+    HeatChart,
+    MatrixChart,
+    PlotChart,
+    ScatterChart,
+)
 from rfstudio.present.tree import TreeChart
 from rfstudio.render.bars import BarView
 from rfstudio.render.chart import ChartView
 from rfstudio.render.curve import CurveView
+from rfstudio.render.heat import HeatView
 from rfstudio.render.matrix import MatrixView
 from rfstudio.render.plot import PlotView
 from rfstudio.render.scatter import ScatterView
@@ -16,6 +25,7 @@ VIEWS: dict[type[Block], type[ChartView[Any]]] = {
     CurveChart: CurveView,
     PlotChart: PlotView,
     BarChart: BarView,
+    HeatChart: HeatView,
     MatrixChart: MatrixView,
     ScatterChart: ScatterView,
     TreeChart: TreeView,

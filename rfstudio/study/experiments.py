@@ -1,25 +1,28 @@
 """Work that grows forests of its own. Its result outlives the present forest, since it proposes the next."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields
 from functools import partial
-from typing import Generic
+from typing import TYPE_CHECKING, Generic
 
 from rfstudio.analyses.boruta import Decision, Screening, select_features
+from rfstudio.analyses.imputation import Filling, Method, fill_gaps
 from rfstudio.analyses.reality import check_reality
 from rfstudio.analyses.sweep import Sweep, Swept, sweep_setting
 from rfstudio.analyses.tuning import auto_tune
-from rfstudio.data.dataset import Dataset
 from rfstudio.forest.settings import Settings
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import Result
+from rfstudio.study.analysis import Result
 from rfstudio.study.history import Setup
+
+if TYPE_CHECKING:
+    from rfstudio.study.study import Study
 
 
 @dataclass(frozen=True)
 class Experiment(Generic[Result]):
     name: str
-    run: Callable[[Dataset, Settings, Progress, int | None], Result] = field(compare=False)
+    run: Callable[["Study", Progress, int | None], Result] = field(compare=False)
     varies: tuple[str, ...] = ()  # settings that may change without outdating the result
     options: Hashable = None
 
@@ -33,16 +36,26 @@ class Trial(Generic[Result]):
     def holds_for(self, experiment: Experiment[Result], setup: Setup | None, known: Settings | None) -> bool:
         if known is None or setup != self.setup:
             return False
-        varied = {name: getattr(known, name) for name in experiment.varies}
-        return (
-            known.sampling is self.settings.sampling
-            and replace(self.settings, **varied).of_run == known.of_run
-        )
+        then, now = asdict(self.settings.of_run), asdict(known.of_run)
+        return all(then[name] == now[name] for name in then if name not in experiment.varies)
+
+
+def _on_dataset(run: Callable[..., Result]) -> Callable[["Study", Progress, int | None], Result]:
+    return lambda study, *rest: run(study.dataset, study.settings, *rest)
+
+
+def filling_by(method: Method) -> Experiment[Filling]:
+    def run(study: "Study", progress: Progress, n_threads: int | None) -> Filling:
+        assert study.dataset
+        return fill_gaps(study.table, study.dataset, study.settings, progress, n_threads, method=method)
+
+    unused = tuple(each.name for each in fields(Settings) if each.name != "seed")
+    return Experiment("filling", run, unused if method is Method.MISSFOREST else (), method)
 
 
 def sweep_of(swept: Swept, n_folds: int | None = None) -> Experiment[Sweep]:
     run = partial(sweep_setting, swept=swept, n_folds=n_folds)
-    return Experiment("sweep", run, (swept.setting,), (swept, n_folds))
+    return Experiment("sweep", _on_dataset(run), (swept.setting,), (swept, n_folds))
 
 
 def unconfirmed(trial: Trial[Screening]) -> tuple[str, ...]:
@@ -50,6 +63,6 @@ def unconfirmed(trial: Trial[Screening]) -> tuple[str, ...]:
     return tuple(name for name, decision in decided if decision is not Decision.CONFIRMED)
 
 
-TUNING = Experiment("tuning", auto_tune, ("features_per_node", "split_rule"))
-BORUTA = Experiment("selection", select_features, ("features_per_node", "split_rule", "voting"))
-REALITY = Experiment("reality", check_reality)
+TUNING = Experiment("tuning", _on_dataset(auto_tune), ("features_per_node", "split_rule"))
+BORUTA = Experiment("selection", _on_dataset(select_features), ("features_per_node", "split_rule", "voting"))
+REALITY = Experiment("reality", _on_dataset(check_reality))

@@ -5,26 +5,30 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from rfstudio.data.new_rows import read_new_rows
 from rfstudio.data.testing import held_out_rows, rows_of_file
 from rfstudio.forest.training import Trainer
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import Analysis, Result
+from rfstudio.study.analysis import Analysis, Result, with_needs
 from rfstudio.study.experiments import Experiment, Trial
 from rfstudio.study.plan import make_plan
 from rfstudio.study.study import Study
 
 
 def planned(study: Study) -> Study:
-    """With its dataset, and the rows to test on."""
+    """With its dataset, and its other tables read in the same terms."""
     study = study if study.plan else study.with_plan(make_plan(study.table, study.choices))
-    if study.test or not study.plan or not (dataset := study.dataset):
+    if not study.plan or not (dataset := study.dataset):
         return study
-    if study.test_file and not dataset.schema.is_unsupervised:
-        return replace(
-            study, test=rows_of_file(study.test_file, study.table, dataset, study.plan.roles.group)
-        )
+    group = study.plan.roles.group
+    if study.new_file and not study.new_rows:
+        study = replace(study, new_rows=read_new_rows(study.new_file, study.table, dataset.schema))
+    if study.test or dataset.schema.is_unsupervised:
+        return study
+    if study.test_file:
+        return replace(study, test=rows_of_file(study.test_file, study.table, dataset, group))
     if len(dataset.held_out):
-        return replace(study, test=held_out_rows(study.table, dataset, study.plan.roles.group))
+        return replace(study, test=held_out_rows(study.table, dataset, group))
     return study
 
 
@@ -32,9 +36,7 @@ def try_out(
     study: Study, experiment: Experiment[Result], progress: Progress, n_threads: int | None = None
 ) -> Trial[Result]:
     assert study.dataset and study.setup and study.known_settings
-    return Trial(
-        study.setup, study.known_settings, experiment.run(study.dataset, study.settings, progress, n_threads)
-    )
+    return Trial(study.setup, study.known_settings, experiment.run(study, progress, n_threads))
 
 
 class Pipeline:
@@ -61,6 +63,6 @@ class Pipeline:
             if self._trainer is None or self._trainer.dataset is not study.dataset:
                 self._trainer = Trainer(study.dataset, self._n_threads)
             yield (study := study.with_fit(self._trainer.train(study.settings, progress, patience)))
-        while analysis := next((each for each in wanted() if each not in study.results), None):
+        while analysis := next((each for each in with_needs(wanted()) if each not in study.results), None):
             progress.check()
             yield (study := study.with_result(analysis, analysis.run(study, progress, self._n_threads)))

@@ -2,20 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from rfstudio.data.dataset import Dataset
+from rfstudio.data.new_rows import NewFile, NewRows
 from rfstudio.data.roles import Choices
+from rfstudio.data.schema import Task
 from rfstudio.data.table import Table
 from rfstudio.data.testing import TestRows
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.presets import method_of
 from rfstudio.forest.settings import Settings
 from rfstudio.kernels.layout import Rules
-from rfstudio.study.catalogue import TEST, Analysis, Result
+from rfstudio.study.analysis import Analysis, Result, with_needs
+from rfstudio.study.catalogue import TEST
 from rfstudio.study.experiments import BORUTA, Experiment, Trial, unconfirmed
 from rfstudio.study.history import MAX_RUNS, Pick, Run, Setup
 from rfstudio.study.plan import Plan
+from rfstudio.study.row_analyses import CLUSTERS, NEWCOMERS
 
 MAX_EARLIER_RUNS = 5
 
@@ -26,17 +31,49 @@ class Study:
     choices: Choices = field(default_factory=Choices)
     settings: Settings = field(default_factory=Settings)
     test_file: Table | None = None
+    new_file: NewFile | None = None
+    n_clusters: int | None = None  # by default, as many as are suggested
     plan: Plan | None = None
     test: TestRows | None = None
+    new_rows: NewRows | None = None
     fit: Fit | None = None  # has fewer trees than the settings ask for if it was stopped
     results: Mapping[Analysis[Any], Any] = field(default_factory=dict)
     runs: tuple[Run, ...] = ()  # the most recently shown comes last
     picks: tuple[Pick, ...] = ()  # the newest first
     trials: Mapping[Experiment[Any], Trial[Any]] = field(default_factory=dict)
 
+    def __getitem__(self, analysis: Analysis[Result]) -> Result:
+        """A result that is known to be there."""
+        return self.results[analysis]
+
+    @property
+    def grown(self) -> Fit:
+        """The fit, where there is known to be one."""
+        assert self.fit
+        return self.fit
+
     @property
     def dataset(self) -> Dataset | None:
         return self.plan.dataset if self.plan else None
+
+    @property
+    def task(self) -> Task:
+        """Until there is a plan, the likeliest."""
+        return (
+            self.plan.roles.task
+            if self.plan
+            else self.choices.task or (self.runs[-1].setup.schema.task if self.runs else Task.CLASSIFICATION)
+        )
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files that are being read."""
+        tables = (self.table, self.test_file, self.new_file and self.new_file.table)
+        return [
+            table.origin.source
+            for table in tables
+            if table and table.origin and isinstance(table.origin.source, Path)
+        ]
 
     @property
     def setup(self) -> Setup | None:
@@ -114,24 +151,50 @@ class Study:
             trial.result if trial and trial.holds_for(experiment, self.setup, self.known_settings) else None
         )
 
+    def with_table(self, table: Table, choices: Choices) -> "Study":
+        """The same columns, read in another way."""
+        return Study(
+            table, choices, self.settings, self.test_file, self.new_file, self.n_clusters, picks=self.picks
+        )
+
     def with_choices(self, choices: Choices) -> "Study":
         if choices == self.choices:
             return self
         test_file = None if choices.held_out else self.test_file
-        return replace(self, choices=choices, test_file=test_file, plan=None, test=None, fit=None, results={})
+        return replace(
+            self,
+            choices=choices,
+            test_file=test_file,
+            plan=None,
+            test=None,
+            new_rows=None,
+            fit=None,
+            results={},
+        )
 
     def with_test_file(self, table: Table | None) -> "Study":
         """It takes the place of held-out rows."""
         study = self.with_choices(replace(self.choices, held_out=0))
-        results = {analysis: result for analysis, result in study.results.items() if analysis != TEST}
-        return replace(study, test_file=table, test=None, results=results)
+        return replace(study._without(TEST), test_file=table, test=None)
+
+    def with_new_file(self, file: NewFile | None) -> "Study":
+        return replace(self._without(NEWCOMERS), new_file=file, new_rows=None)
+
+    def with_clusters(self, count: int | None) -> "Study":
+        return replace(self._without(CLUSTERS), n_clusters=count)
+
+    def leaving_out(self, rows: frozenset[int]) -> "Study":
+        """In place of those that were left out before."""
+        return self.with_choices(replace(self.pinned_choices, rows_left_out=rows))
 
     def with_plan(self, plan: Plan) -> "Study":
         settings, runs = self.settings, self.runs
         if dataset := plan.dataset:
             settings, question = settings.within(dataset), (dataset.schema.target, dataset.schema.task)
             runs = tuple(run for run in runs if (run.setup.schema.target, run.setup.schema.task) == question)
-        return replace(self, plan=plan, test=None, settings=settings, runs=runs, fit=None, results={})
+        return replace(
+            self, plan=plan, test=None, new_rows=None, settings=settings, runs=runs, fit=None, results={}
+        )
 
     def with_settings(self, settings: Settings) -> "Study":
         fit = self.fit
@@ -179,3 +242,7 @@ class Study:
     def returned_to(self, run: Run) -> "Study":
         study = self if run.setup == self.setup else self.with_choices(run.setup.choices)
         return study.with_settings(replace(run.asked, n_trees=len(run.curve), auto_trees=False))
+
+    def _without(self, outdated: Analysis[Any]) -> "Study":
+        kept = {each: result for each, result in self.results.items() if outdated not in with_needs([each])}
+        return replace(self, results=kept)

@@ -20,7 +20,7 @@ def test_scores_equal_those_of_the_dense_matrix(kind):
 
 
 def test_the_mean_deviation_stands_in_for_a_median_deviation_of_zero():
-    found = Neighbours(np.empty(0), np.empty(0), np.array([4.0, 4, 4, 1]), 0)
+    found = Neighbours(np.empty(0), np.empty(0), np.array([4.0, 4, 4, 1]), np.ones(4, bool))
     assert score_outliers(tables.dataset(range(4), range(4)), found).scores == pytest.approx([0, 0, 0, 4])
 
 

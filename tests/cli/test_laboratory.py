@@ -3,16 +3,17 @@ import pandas as pd
 import pytest
 
 from rfstudio.cli import parser
+from rfstudio.data.schema import Task
 from rfstudio.examples import EXAMPLES
 from rfstudio.forest.presets import PRESETS
-from rfstudio.present.topics import NAMED
+from rfstudio.present.topics import named_topics
 
 IRIS, PENGUINS, DIGITS, DIABETES = (example.path for example in EXAMPLES)
 
 
 def test_the_parser_lists_what_the_engine_has():
     assert tuple(preset.key for preset in PRESETS) == parser.PRESETS
-    assert set(parser.EXTRAS) == set(NAMED)
+    assert set(parser.EXTRAS) == {*named_topics(Task.CLASSIFICATION), "novelty"}
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,17 @@ def test_a_held_out_share_and_the_same_rows_as_a_file_agree(run, tmp_path):
 @pytest.mark.parametrize("table", [IRIS, DIABETES])
 def test_every_extra_writes_its_files(run, tmp_path, table):
     flags = ("--tune", "--keep-confirmed", "--sweep", "sample-size", "--folds", 3, "--tree", 2)
-    done = run("analyze", table, "--trees", 50, "--with", ",".join(NAMED), *flags, "--out", tmp_path)
+    done = run(
+        "analyze",
+        table,
+        "--trees",
+        50,
+        "--with",
+        "roc,diversity,convergence,reality-check",
+        *flags,
+        "--out",
+        tmp_path,
+    )
     assert done.code == 0
     names = {"tuning", "selection", "sweep_sample_size", "diversity", "convergence", "reality_check", "tree"}
     assert names <= {path.stem for path in tmp_path.iterdir()}

@@ -40,7 +40,9 @@ class Driver:
 
     def settle(self):
         def is_idle():
-            return (state := self.window.state) and not any(lane.progress for lane in state.lanes)
+            return (state := self.window.state) and not any(
+                lane.progress for lane in (*state.lanes, state.telling)
+            )
 
         self.wait(is_idle)
         QApplication.processEvents()
@@ -116,6 +118,13 @@ class Driver:
 
     def click_plot(self, card, x, y, modifier=Qt.KeyboardModifier.NoModifier):
         self.qtbot.mouseClick(card.view.canvas.viewport(), LEFT, modifier, self.pixel(card, x, y))
+
+    def lasso(self, card, corners, modifier=Qt.KeyboardModifier.NoModifier):
+        canvas, pixels = card.view.canvas.viewport(), [self.pixel(card, *corner) for corner in corners]
+        self.qtbot.mousePress(canvas, LEFT, modifier, pixels[0])
+        for pixel in pixels[1:]:
+            self.qtbot.mouseMove(canvas, pixel)
+        self.qtbot.mouseRelease(canvas, LEFT, modifier, pixels[-1])
 
     def click_row(self, table, row, modifier=Qt.KeyboardModifier.NoModifier):
         cell = table.model().index(row, 0)

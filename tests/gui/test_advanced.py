@@ -6,7 +6,8 @@ from rfstudio.analyses.proximity_map import Distance
 from rfstudio.forest.presets import PRESETS
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
-from rfstudio.study.catalogue import IMPORTANCE, MAP
+from rfstudio.study.catalogue import IMPORTANCE
+from rfstudio.study.row_analyses import MAP
 
 
 @pytest.fixture

@@ -111,15 +111,19 @@ def test_a_target_with_one_class_is_explained_and_can_be_changed(app, tmp_path):
 def test_awkward_tables_draw_on_every_page_even_with_one_tree(app, tmp_path, text):
     (tmp_path / "t.csv").write_text(text, "utf-8")
     app.open(tmp_path / "t.csv")
-    for n_trees in (50, 1):
+    for n_trees, has_target, rows in ((20, True, [0]), (1, True, [0, 1]), (2, False, [1])):
         app.type("Trees (L) as a number", n_trees)
+        if not has_target:
+            app.choose("Column to predict", "Nothing (look for structure)")
+        app.window.state.selection.select(rows)
         app.settle()
         for page in app.every_view():
-            for starter in page.findChildren(Starter):
+            for starter in filter(Starter.isEnabled, page.findChildren(Starter)):
                 app.qtbot.mouseClick(starter.findChild(QAbstractButton), LEFT)
                 app.settle()
             page.grab()
-            assert all(card.is_current for card in app.cards())
+            assert all(card.is_current or card.veil.isVisible() for card in app.cards())
+            assert not [card for card in app.cards() if "…" in card.veil.text() and not card.is_current]
     assert app.window.width() == 1280
 
 

@@ -3,7 +3,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
-from rfstudio.study.catalogue import ALL_TREES_MAP, IMPORTANCE, MAP
+from rfstudio.analyses.proximity_map import Distance
+from rfstudio.study.catalogue import IMPORTANCE
+from rfstudio.study.row_analyses import MAP, map_of
 from tests.gui.driver import LEFT
 
 
@@ -26,7 +28,7 @@ def test_hovering_names_the_row_the_cell_and_the_bar(app):
     assert app.hover_text(overview.mistakes, 0, 0) == "Actual: setosa\nPredicted: setosa\n50 of 50 rows"
     assert app.hover_text(overview.importance, 1, 3).startswith("sepal width (cm)\n")
     assert "p = 2: " in app.hover_text(overview.curve, 250, 5)
-    card = app.page("Map").map
+    card = app.page("Map", "Points").map
     points = np.c_[card.block.x, card.block.y]
     loneliest = np.sort(np.linalg.norm(points[:, None] - points, axis=2), axis=1)[:, 1].argmax()
     assert app.hover_text(card, *points[loneliest]).startswith(f"Row {loneliest + 1}\nspecies: ")
@@ -34,7 +36,7 @@ def test_hovering_names_the_row_the_cell_and_the_bar(app):
 
 def test_the_map_follows_its_options(app):
     app.example("Penguins")
-    card = app.page("Map").map
+    card = app.page("Map", "Points").map
     app.choose("Vertical axis", "Axis 3")
     assert card.block.y.tolist() == app.study.result(MAP).coordinates[:, 2].tolist()
     app.choose("Horizontal axis", "Axis 3")
@@ -48,12 +50,12 @@ def test_the_map_follows_its_options(app):
     app.choose("Proximities", "All trees (optimistic)")
     app.settle()
     assert "optimistic" in card.title.text()
-    assert card.block.x.tolist() == app.study.result(ALL_TREES_MAP).coordinates[:, 2].tolist()
+    assert card.block.x.tolist() == app.study.result(map_of(Distance.ALL_TREES)).coordinates[:, 2].tolist()
 
 
 def test_the_map_zooms_and_comes_back(app):
     app.example("Iris")
-    view = app.page("Map").map.view
+    view = app.page("Map", "Points").map.view
     whole = view.plot.viewRect().height()
     turn_wheel(view, 3)
     assert view.plot.viewRect().height() < 0.7 * whole

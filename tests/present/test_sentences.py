@@ -11,8 +11,9 @@ from rfstudio.present.notices import condense, notices_of
 from rfstudio.present.proximity_map import map_chart
 from rfstudio.present.verdict import verdict
 from rfstudio.progress import Progress
-from rfstudio.study.catalogue import IMPORTANCE, MAP, OVERVIEW
+from rfstudio.study.catalogue import IMPORTANCE, OVERVIEW
 from rfstudio.study.pipeline import Pipeline, planned
+from rfstudio.study.row_analyses import MAP
 from rfstudio.study.study import Study
 
 X = pd.DataFrame(np.random.default_rng(1).normal(size=(400, 3)), columns=list("abc"))
@@ -27,9 +28,7 @@ def test_noise_is_called_noise():
     study = analysed(X.assign(y=np.arange(400) % 2))
     assert "not clearly better" in verdict(study).detail
     assert "matters most" not in importance_chart(study.fit, study.result(IMPORTANCE)).sentence
-    shared = (
-        map_chart(study.table, study.fit, study.result(MAP)).sentence.removeprefix("About ").partition("%")[0]
-    )
+    shared = map_chart(study, study.result(MAP)).sentence.removeprefix("About ").partition("%")[0]
     assert 40 <= int(shared) <= 60
 
 
@@ -45,7 +44,7 @@ def test_rows_that_were_never_out_of_bag_are_counted():
         (np.concatenate([grove.members.draws for grove in study.fit.groves]) > 0).all(axis=0).sum()
     )
     assert f"{n_unjudged} rows not judged" in verdict(study).detail
-    assert f"Not shown: {n_unjudged} rows" in map_chart(study.table, study.fit, study.result(MAP)).sentence
+    assert f"Not shown: {n_unjudged} rows" in map_chart(study, study.result(MAP)).sentence
 
 
 def test_one_leaf_trees_get_a_warning_and_no_r_squared():

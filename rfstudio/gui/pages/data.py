@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from PySide6.QtCore import QModelIndex, QPoint
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QSplitter, QWidget
@@ -13,7 +14,7 @@ from rfstudio.gui.page import Page
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, button, column, row, styled
 from rfstudio.gui.widgets.columns import KIND, ROLE, ColumnsView
-from rfstudio.gui.widgets.table import FrameView
+from rfstudio.gui.widgets.linked_table import LinkedView
 from rfstudio.study.study import Study
 
 
@@ -22,7 +23,7 @@ class DataPage(Page):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.columns, self.rows = ColumnsView(), FrameView("The table's rows", True, state.sorting)
+        self.columns, self.rows = ColumnsView(), LinkedView("The table's rows", True, state.sorting)
         self.hint, self.row_count = ElidedLabel("muted"), ElidedLabel("muted")
         self.kinds, self.roles = self._build_menus()
         self._buttons = [
@@ -40,15 +41,21 @@ class DataPage(Page):
         splitter.setStretchFactor(1, 1)
         self.setLayout(column(splitter))
         self.columns.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.rows.rows_picked.connect(state.selection.select)
+        state.selection.changed.connect(self.refresh_if_visible)
         self.columns.clicked.connect(self._cell_clicked)
         self.columns.customContextMenuRequested.connect(partial(self._pop_up, self._both))
 
     def reset(self) -> None:
+        self.rows.link(None)
         self.rows.show_frame(pd.DataFrame())
         self.columns.columns.show_table(None, None)
 
     def refresh(self, study: Study) -> None:
-        self.rows.show_frame(study.table.frame)
+        if study.table.frame is not self.rows.rows.frame:
+            self.rows.show_frame(study.table.frame)
+            self.rows.link(np.arange(len(study.table.frame)))
+        self.rows.show_selection(self.state.selection.rows)
         has_gaps = any(column.n_missing for column in study.table.columns.values())
         note = ". Yellow cells are missing." if has_gaps else ""
         self.row_count.setText(f"{words.count(len(study.table.frame), 'row')}{note}")

@@ -1,16 +1,20 @@
 """The four main results at a glance."""
 
-from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QGridLayout
 
+from rfstudio.data.schema import Task
 from rfstudio.gui.page import Page
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.card import Card
 from rfstudio.present.accuracy import mistakes_chart
+from rfstudio.present.clusters import clusters_table
 from rfstudio.present.importance import importance_chart
 from rfstudio.present.proximity_map import map_chart
-from rfstudio.study.catalogue import IMPORTANCE, MAP
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.catalogue import IMPORTANCE
+from rfstudio.study.row_analyses import CLUSTERS, MAP
 from rfstudio.study.study import Study
 
 
@@ -29,8 +33,15 @@ class OverviewPage(Page):
             grid.setRowStretch(index // 2, 1)
             grid.setColumnStretch(index % 2, 1)
 
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        return (IMPORTANCE, MAP, CLUSTERS) if study.task is Task.UNSUPERVISED else (IMPORTANCE, MAP)
+
     def refresh(self, study: Study) -> None:
+        self.mistakes.empty_title = "Clusters" if study.task is Task.UNSUPERVISED else "Where it goes wrong"
         self.feed_curve(self.curve, study)
-        self.feed_accuracy(self.mistakes, study, mistakes_chart)
+        if study.task is Task.UNSUPERVISED:
+            self.feed(self.mistakes, study, (CLUSTERS,), lambda: clusters_table(study, study[CLUSTERS]))
+        else:
+            self.feed_accuracy(self.mistakes, study, mistakes_chart)
         self.feed_result(self.importance, study, IMPORTANCE, importance_chart)
-        self.feed_result(self.map, study, MAP, partial(map_chart, study.table))
+        self.feed(self.map, study, self.needs(study), lambda: map_chart(study, study[MAP]))

@@ -4,9 +4,8 @@ import sys
 import weakref
 from dataclasses import replace
 
-import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QHeaderView, QSplitter
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSplitter
 
 from rfstudio.analyses.tree import examine_tree, path_of
 from rfstudio.data.table import Table
@@ -17,7 +16,6 @@ from rfstudio.gui.widgets.basics import button, column, label, number_box, row
 from rfstudio.gui.widgets.card import Card
 from rfstudio.gui.widgets.choice import Choice
 from rfstudio.gui.widgets.steps import Steps
-from rfstudio.gui.widgets.table import FrameView, selected_rows_and_columns
 from rfstudio.present.tree import TreeChart, rows_table, tell_path, tree_chart
 from rfstudio.study.study import Study
 
@@ -35,7 +33,6 @@ class TreesPage(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self._examined: tuple[weakref.ref[Fit], TreeChart] | None = None
-        self._is_marking = False
         self.tree, self.rows = Card("Tree", zoomable=True), Card("Rows this tree saw")
         self.path = Steps("Path of the row")
         self._side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
@@ -46,7 +43,8 @@ class TreesPage(Page):
         splitter.addWidget(self.tree)
         splitter.addWidget(self._side)
         splitter.setSizes([640, 350])
-        splitter.setStretchFactor(0, 1)
+        splitter.setStretchFactor(0, 2)
+        splitter.setStretchFactor(1, 1)
         self.setLayout(column(self._build_tools(), (splitter, 1)))
         self.reset()
         state.selection.changed.connect(self.refresh_if_visible)
@@ -57,10 +55,9 @@ class TreesPage(Page):
         self.row.setSpecialValueText("none")
         self.previous = button("‹", self.number.stepDown, name="Previous tree")
         self.next = button("›", self.number.stepUp, name="Next tree")
-        self.total, self.levels = label(role="muted"), Choice("Levels shown", 11)
+        self.total, self.levels = label(role="muted"), Choice("Levels shown", 9)
         self.levels.offer(_LEVEL_CHOICES)
-        self.forget = button("Clear", self.state.selection.clear, "link", "Stop following the row")
-        with_side = QCheckBox("Rows and path")
+        with_side = QCheckBox("Rows")
         with_side.setChecked(True)
         with_side.setAccessibleName("Show rows and path")
         with_side.toggled.connect(self._side.setVisible)
@@ -72,7 +69,7 @@ class TreesPage(Page):
         return row(
             *(label("Tree", "muted"), self.previous, self.number, self.next, self.total, 12),
             *(label("Levels", "muted"), self.levels, 12),
-            *(label("Follow row", "muted"), self.row, self.forget, None, with_side),
+            *(label("Follow row", "muted"), self.row, None, with_side),
             spacing=6,
         )
 
@@ -93,14 +90,7 @@ class TreesPage(Page):
             return
         chart, levels = self._chart(study.table, fit), self.levels.value
         self.tree.present(chart, (levels, followed), lambda: self._follow(study.table, fit, chart, followed))
-        table_before = self.rows.view.model() if isinstance(self.rows.view, FrameView) else None
         self.rows.present(chart, None, lambda: rows_table(fit.dataset, chart.tree))
-        if isinstance(table := self.rows.view, FrameView) and table.model() is not table_before:
-            table.setSelectionBehavior(FrameView.SelectionBehavior.SelectRows)
-            table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-            table.selectionModel().selectionChanged.connect(self._select_marked_rows)
-            table.model().modelReset.connect(self._mark_followed_row)
-        self._mark_followed_row()
 
     def _refresh_tools(self, study: Study, fit: Fit | None, followed: int | None) -> None:
         # Only what differs is set, or a result arriving would wipe out a number that is half typed.
@@ -114,7 +104,6 @@ class TreesPage(Page):
         self.total.setText(f"of {fit.n_trees:,}" if fit else "")
         self.previous.setEnabled(self.number.value() > 1)
         self.next.setEnabled(self.number.value() < self.number.maximum())
-        self.forget.setVisible(followed is not None)
         self.path.setVisible(followed is not None)
 
     def _chart(self, table: Table, fit: Fit) -> TreeChart:
@@ -130,26 +119,3 @@ class TreesPage(Page):
             chart = replace(chart, path=path, path_label=f"Path of row {followed + 1:,}")
             self.path.tell(chart.path_label, tell_path(table, fit.dataset, chart, followed))
         return chart
-
-    def _select_marked_rows(self) -> None:
-        table = self.rows.view
-        if (
-            isinstance(table, FrameView)
-            and not self._is_marking
-            and (marked := selected_rows_and_columns(table)[0])
-        ):
-            self.state.selection.select(table.rows.frame["Row"].to_numpy()[table.rows.order[marked]] - 1)
-
-    def _mark_followed_row(self) -> None:
-        if not isinstance(table := self.rows.view, FrameView):
-            return
-        listed = table.rows.frame["Row"].to_numpy()[table.rows.order] - 1
-        wanted = np.flatnonzero(np.isin(listed, self.state.selection.rows)).tolist()
-        if wanted != selected_rows_and_columns(table)[0]:
-            self._is_marking = True
-            table.clearSelection()
-            if len(wanted) == 1:
-                table.setCurrentIndex(table.model().index(wanted[0], 0))
-            self._is_marking = False
-        if len(wanted) == 1:
-            QTimer.singleShot(0, table, lambda: table.scrollTo(table.currentIndex()))  # once it has made room

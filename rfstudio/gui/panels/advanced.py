@@ -187,6 +187,7 @@ class Advanced(QScrollArea):
             choice.value = getattr(study.settings, name)
         for field in (self._choices["impurity"], self._choices["voting"], self.balance):
             self._form.setRowVisible(field, dataset.n_classes > 0)
+        self.balance.setEnabled(not dataset.schema.is_unsupervised)
         self.balance.setChecked(known.balance)
         self.sample.setEnabled(known.sampling in USUAL_SAMPLE_SIZES)
         share = known.sample_size or (0.5 if known.sampling is Sampling.COIN_FLIP else 1)

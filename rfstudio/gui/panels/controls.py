@@ -91,7 +91,9 @@ class Controls(QFrame):
 
     def _list_columns(self) -> None:
         if study := self._state.study:
-            self.target.offer({name: name for name in study.table.columns})
+            self.target.offer(
+                {None: "Nothing (look for structure)", **{name: name for name in study.table.columns}}
+            )
 
     def _refresh(self) -> None:
         study = self._state.study
@@ -104,6 +106,7 @@ class Controls(QFrame):
                 self.seed.setValue(study.settings.seed)
         if study.plan:
             self.target.value, self.task.value = study.plan.roles.target, study.plan.roles.task
+            self.task.setVisible(study.task is not Task.UNSUPERVISED)
             self.guessed.setVisible(self._state.target_is_guessed)
             self._show_tried(study)
 

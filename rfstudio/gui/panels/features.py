@@ -99,7 +99,7 @@ class FeatureList(QWidget):
         study = self._state.study
         if study and study.plan and study.plan is not self._plan:
             self._plan = study.plan
-            n_columns = len(study.table.columns) - 1
+            n_columns = len(study.table.columns) - (study.plan.roles.target is not None)
             self.heading.setText(f"Features ({len(study.plan.roles.features):,} of {n_columns:,})")
             self.search.setVisible(n_columns >= _MIN_FEATURES_FOR_SEARCH)
             self._list_features()

@@ -24,6 +24,11 @@ class StatusBar(QStatusBar):
         parts = (self.stop, self.bar, self.activity, self.time_left, None)
         self._content.setLayout(row(*parts, spacing=12, margins=(10, 0, 10, 0)))
         self.addWidget(self._content, 1)
+        self.confirmation = label(role="muted")
+        self.addPermanentWidget(self.confirmation)
+        self._confirming = QTimer(self, singleShot=True, interval=6000)
+        self._confirming.timeout.connect(self.confirmation.clear)
+        self.confirmation.setContentsMargins(0, 0, 12, 0)
         self.setFixedHeight(self.fontMetrics().height() + 12)
         self._ticks = QTimer(self, interval=80)
         self._ticks.timeout.connect(self._refresh)
@@ -33,6 +38,10 @@ class StatusBar(QStatusBar):
         """When several lanes are busy, the one watched first is shown."""
         self._lanes.append(lane)
         lane.busy_changed.connect(self._refresh)
+
+    def confirm(self, text: str) -> None:
+        self.confirmation.setText(text)
+        self._confirming.start()
 
     def _refresh(self) -> None:
         progress = next((lane.progress for lane in self._lanes if lane.progress), None)

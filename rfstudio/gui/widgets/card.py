@@ -8,13 +8,28 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
+from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, button, column, label, row, styled
-from rfstudio.gui.widgets.table import FrameView
+from rfstudio.gui.widgets.linked_table import LinkedView
+from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import Block, TableBlock
 from rfstudio.render.chart import ChartView
 from rfstudio.render.views import VIEWS
 
 _MILLISECONDS_BEFORE_DIMMING = 150  # a result that is about to arrive should not make the card flicker
+
+
+class Identity:
+    """Equal for the same object, which it does not keep alive."""
+
+    def __init__(self, thing: object) -> None:
+        self._thing = weakref.ref(thing)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Identity) and self._thing() is other._thing() is not None
+
+    def __hash__(self) -> int:
+        return 0
 
 
 class Card(QFrame):
@@ -24,9 +39,10 @@ class Card(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.block: Block | None = None
-        self.view: ChartView[Any] | FrameView | None = None
-        self._empty_title, self._zoomable = title, zoomable
-        self._drawn_from: tuple[weakref.ref[Any], Hashable] | None = None
+        self._state: AppState | None = None
+        self.view: ChartView[Any] | LinkedView | None = None
+        self.empty_title, self._zoomable = title, zoomable
+        self._drawn_from: tuple[Identity, Hashable] | None = None
         self.title, self.sentence = ElidedLabel("heading", title), ElidedLabel("muted")
         self.help = button("?", self._explain, "help", f"Explain: {title}")
         self.reset_zoom = button("Reset zoom", self._reset_zoom, "link")
@@ -34,7 +50,7 @@ class Card(QFrame):
         self._body = QStackedWidget()
         self.setLayout(column(self._tools, self.sentence, (self._body, 1), spacing=1, margins=(12, 7, 8, 5)))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setMinimumSize(280, 150)
+        self.setMinimumSize(200, 120)
 
         self.veil = styled(label(wrap=True), "veil")
         self.veil.setParent(self)
@@ -47,19 +63,27 @@ class Card(QFrame):
     def is_current(self) -> bool:
         return self._drawn_from is not None
 
+    def join(self, state: AppState) -> None:
+        """Take part in the selection. Called whenever the card comes on screen."""
+        if self._state is None:
+            self._state = state
+            state.selection.changed.connect(self._show_selection)
+        self._show_selection()
+
     def add_tool(self, tool: QWidget) -> None:
         self._tools.insertWidget(self._tools.count() - 1, tool)
 
     def present(self, source: object, options: Hashable, describe: Callable[[], Block]) -> None:
         """Draw the description of `source`, unless that is what the card already shows."""
-        if self._drawn_from and self._drawn_from[0]() is source and self._drawn_from[1] == options:
+        if self._drawn_from == (Identity(source), options):
             return
         self.block = block = describe()
-        self._drawn_from = weakref.ref(source), options
+        self._drawn_from = Identity(source), options
         self.title.setText(block.title)
         self.sentence.setText(block.sentence)
         self.help.show()
         self._draw(block)
+        self._show_selection()
         self._body.show()
         self._dimming.stop()
         self.veil.hide()
@@ -67,14 +91,20 @@ class Card(QFrame):
     def outdate(self, reason: str, is_passing: bool = False) -> None:
         self._drawn_from = None
         self.veil.setText(reason)
+        if self.block is None:
+            self.title.setText(self.empty_title)
         if not is_passing:
             self._dim()
         elif not self._dimming.isActive():
             self._dimming.start()
 
+    def say_instead(self, reason: str) -> None:
+        self.clear()
+        self.outdate(reason)
+
     def clear(self) -> None:
         self.block = self._drawn_from = None
-        self.title.setText(self._empty_title)
+        self.title.setText(self.empty_title)
         self.sentence.clear()
         self._replace_view(None)
         for part in (self.help, self.reset_zoom, self.veil):
@@ -85,12 +115,10 @@ class Card(QFrame):
 
     def _draw(self, block: Block) -> None:
         if isinstance(block, TableBlock):
-            table = self.view if isinstance(self.view, FrameView) else FrameView(block.title)
-            if table is not self.view:
-                table.clicked.connect(lambda index: self.picked.emit(int(table.rows.order[index.row()])))
-                self._replace_view(table)
-            table.filling_column = block.fills
-            table.show_frame(block.frame, block.formats)
+            table = self.view if isinstance(self.view, LinkedView) else self._new_table(block.title)
+            table.filling_column, table.wraps = block.fills, block.wraps
+            table.show_frame(block.frame, block.formats, highlights=block.highlights)
+            table.link(block.rows)
             return
         kind = VIEWS[type(block)]
         chart = self.view if isinstance(self.view, kind) else kind(self._zoomable)
@@ -100,13 +128,34 @@ class Card(QFrame):
             self._replace_view(chart)
         chart.show_chart(block)
 
-    def _replace_view(self, view: ChartView[Any] | FrameView | None) -> None:
+    def _new_table(self, name: str) -> LinkedView:
+        table = LinkedView(name, lane=self._state.sorting if self._state else None)
+        table.clicked.connect(lambda index: self._pick_line(int(table.rows.order[index.row()])))
+        table.activated.connect(lambda index: self._pick_line(int(table.rows.order[index.row()])))
+        self._replace_view(table)
+        return table
+
+    def _pick_line(self, line: int) -> None:
+        if isinstance(self.block, TableBlock) and self.block.members:
+            self._select(self.block.members[line], False)
+        self.picked.emit(line)
+
+    def _select(self, rows: Array, adding: bool) -> None:
+        if self._state:
+            self._state.selection.select(rows, adding)
+
+    def _show_selection(self) -> None:
+        if self._state and self.view and self.isVisible():
+            self.view.show_selection(self._state.selection.rows)
+
+    def _replace_view(self, view: ChartView[Any] | LinkedView | None) -> None:
         if view is self.view:
             return
         if self.view:
             self._body.removeWidget(self.view)
             self.view.deleteLater()
         if view:
+            view.rows_picked.connect(self._select)
             self._body.addWidget(view)
         self.view = view
 

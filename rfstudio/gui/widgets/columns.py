@@ -72,7 +72,15 @@ class ColumnsModel(QAbstractTableModel):
         reason, is_target = self.roles.left_out.get(name), name == self.roles.target
         if role == _Role.DisplayRole:
             column = self.table.columns[name]
-            used_as = "Target" if is_target else "Ignored" if reason else "Feature"
+            used_as = (
+                "Target"
+                if is_target
+                else "Group"
+                if name == self.roles.group
+                else "Ignored"
+                if reason
+                else "Feature"
+            )
             return (
                 words.shorten(name, 200),
                 f"{column.kind.capitalize()} ▾",

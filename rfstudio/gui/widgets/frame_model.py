@@ -25,9 +25,16 @@ _LEFT, _RIGHT = (
 
 
 class FrameModel(QAbstractTableModel):
-    def __init__(self, frame: pd.DataFrame, formats: Formats, with_kinds: bool = False) -> None:
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        formats: Formats,
+        with_kinds: bool = False,
+        highlights: Mapping[str, Array] | None = None,
+    ) -> None:
         super().__init__()
-        self._with_kinds = with_kinds
+        self._with_kinds, self._highlights = with_kinds, highlights or {}
+        self.marked: Array | None = None  # by row of the frame: whether it is selected
         self.frame, self._formats = frame, formats
         self.order: Array = np.arange(len(frame))
         self._names = list(frame.columns)
@@ -61,8 +68,8 @@ class FrameModel(QAbstractTableModel):
             return None
         if role == _DISPLAY:
             return self.short_text(index.row(), index.column())
-        if role == _BACKGROUND and not self._formats and not self.text(index.row(), index.column()):
-            return QColor(theme.current().warning)
+        if role == _BACKGROUND:
+            return self._background(index.row(), index.column())
         if role == _ALIGNMENT:
             return _RIGHT if self._column(index.column())[1] else _LEFT
         if role == _TOOLTIP and len(text := self.text(index.row(), index.column())) > 12:
@@ -91,6 +98,16 @@ class FrameModel(QAbstractTableModel):
         self.beginResetModel()
         self.order = order
         self.endResetModel()
+
+    def _background(self, row: int, column: int) -> QColor | None:
+        line, picked_out = self.order[row], self._highlights.get(self._names[column])
+        if self._highlights:
+            is_highlighted = picked_out is not None and picked_out[line]
+        else:
+            is_highlighted = not self._formats and not self.text(row, column)
+        if is_highlighted:
+            return QColor(theme.current().warning)
+        return QColor(theme.current().marked) if self.marked is not None and self.marked[line] else None
 
     def _column(self, column: int) -> tuple[Any, bool]:
         """Its cells, and whether they are numbers."""

@@ -15,11 +15,18 @@ class Starter(QWidget):
         self, state: AppState, text: str, experiment: Callable[[], Experiment[Any]], role: str = "primary"
     ) -> None:
         super().__init__()
-        self._state = state
+        self._state, self._is_possible = state, True
         self.setLayout(row(button(text, lambda: state.try_out(experiment()), role)))
         state.changed.connect(self._refresh)
+        self._refresh()
+
+    def set_possible(self, is_possible: bool) -> None:
+        self._is_possible = is_possible
+        self._refresh()
 
     def _refresh(self) -> None:
         """One at a time, so that a click cannot throw away a long run."""
         study = self._state.study
-        self.setEnabled(bool(study and study.dataset) and self._state.experimenter.running is None)
+        self.setEnabled(
+            self._is_possible and bool(study and study.dataset) and self._state.experimenter.running is None
+        )

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QStyledItemDelegate, QT
 from rfstudio.gui.jobs import Lane
 from rfstudio.gui.widgets.frame_model import Formats, FrameModel, sorted_rows
 from rfstudio.kernels.layout import Array
-from rfstudio.present.export import as_inert_text
+from rfstudio.present.spreadsheets import as_inert_text
 from rfstudio.progress import Progress
 
 _ROWS_MEASURED, _COLUMNS_MEASURED = 15, 100
@@ -33,8 +33,10 @@ def selected_rows_and_columns(view: QTableView) -> tuple[list[int], list[int]]:
 class PaddedCells(QStyledItemDelegate):
     """Padding from the style sheet would make Qt ignore the cells' own backgrounds."""
 
+    wraps = False
+
     def displayText(self, value: Any, locale: Any) -> str:
-        return f" {value} "
+        return value if self.wraps else f" {value} "
 
 
 class FrameView(QTableView):
@@ -45,10 +47,12 @@ class FrameView(QTableView):
         if lane:
             lane.busy_changed.connect(self._show_whether_busy)
         self.rows = FrameModel(pd.DataFrame(), {})
-        self._numbered, self.filling_column = numbered, 0
+        self._numbered, self._is_sorting, self.wraps = numbered, False, False
+        self.filling_column: int | None = 0
         self.setAccessibleName(name)
         self.setShowGrid(False)
-        self.setItemDelegate(PaddedCells(self))
+        self._cells = PaddedCells(self)
+        self.setItemDelegate(self._cells)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setAlternatingRowColors(True)
@@ -65,13 +69,17 @@ class FrameView(QTableView):
         self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
 
     def show_frame(
-        self, frame: pd.DataFrame, formats: Formats | None = None, with_kinds: bool = False
+        self,
+        frame: pd.DataFrame,
+        formats: Formats | None = None,
+        with_kinds: bool = False,
+        highlights: Mapping[str, Array] | None = None,
     ) -> None:
         if frame is self.rows.frame:
             return
         same_columns, header = frame.columns.equals(self.rows.frame.columns), self.horizontalHeader()
         previous, selection = self.rows, self.selectionModel()
-        self.rows = FrameModel(frame, formats or {}, with_kinds)
+        self.rows = FrameModel(frame, formats or {}, with_kinds, highlights or {})
         self.setModel(self.rows)
         # Qt elides two lines as if they were one.
         header.setTextElideMode(Qt.TextElideMode.ElideNone if with_kinds else Qt.TextElideMode.ElideRight)
@@ -83,6 +91,9 @@ class FrameView(QTableView):
         self._sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self._size_columns()
 
+    def share_width_evenly(self) -> None:
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self._copy()
@@ -91,12 +102,12 @@ class FrameView(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if not self._numbered:
+        if not self._numbered and self.filling_column is not None:
             self._size_columns()
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
         model, lane = self.rows, self._lane
-        if lane:
+        if lane and self._is_sorting:
             lane.abandon()
         if not 0 <= column < model.columnCount():
             model.reorder(np.arange(model.rowCount()))
@@ -108,13 +119,15 @@ class FrameView(QTableView):
 
         if lane and model.rowCount() > _MAX_ROWS_SORTED_AT_ONCE:
             lane.start(work, model.reorder)
+            self._is_sorting = True
+            self._show_whether_busy()
         else:
             model.reorder(*work(Progress()))
+            self._size_rows()
 
     def _show_whether_busy(self) -> None:
-        self.setCursor(
-            Qt.CursorShape.BusyCursor if self._lane and self._lane.progress else Qt.CursorShape.ArrowCursor
-        )
+        self._is_sorting &= bool(self._lane and self._lane.progress)
+        self.setCursor(Qt.CursorShape.BusyCursor if self._is_sorting else Qt.CursorShape.ArrowCursor)
 
     def _size_columns(self) -> None:
         """From a few rows; Qt's own measuring asks Python for every role of a thousand."""
@@ -124,18 +137,28 @@ class FrameView(QTableView):
                 240,
                 max(
                     [
-                        measure(name) + 28,
+                        measure(name) + 22,
                         *(measure(self.rows.short_text(row, column)[:60]) + 22 for row in rows),
                     ]
                 ),
             )
             for column, name in enumerate(self.rows.frame.columns[:_COLUMNS_MEASURED])
         ]
-        if widths and not self._numbered:  # a table of results fills its card
-            widths[self.filling_column] = 0
-            widths[self.filling_column] = max(90, self.viewport().width() - sum(widths))
+        if (
+            widths and not self._numbered and self.filling_column is not None
+        ):  # a table of results fills its card
+            least, widths[self.filling_column] = min(90, widths[self.filling_column]), 0
+            widths[self.filling_column] = max(least, self.viewport().width() - sum(widths))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, max(width, 76) if self._numbered else width)
+        self._size_rows()
+
+    def _size_rows(self) -> None:
+        self._cells.wraps = self.wraps
+        self.setWordWrap(self.wraps)
+        if self.wraps:
+            for line in range(self.rows.rowCount()):
+                self.setRowHeight(line, self.sizeHintForRow(line) + 8)
 
     def _copy(self) -> None:
         rows, columns = selected_rows_and_columns(self)

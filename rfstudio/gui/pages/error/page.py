@@ -1,13 +1,12 @@
 """Holds the parts together, and chooses the rows to test on."""
 
 from rfstudio import words
-from rfstudio.gui.actions import Actions
+from rfstudio.data.schema import Task
 from rfstudio.gui.binder import Binder
 from rfstudio.gui.pages.error.mistakes import MistakesPart
 from rfstudio.gui.pages.error.reality import RealityPart
 from rfstudio.gui.pages.error.thresholds import ThresholdsPart
 from rfstudio.gui.pages.error.workings import WorkingsPart
-from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import check_box, label
 from rfstudio.gui.widgets.choice import Choice
 from rfstudio.study.study import Study
@@ -19,9 +18,8 @@ _OPEN_FILE, _ANOTHER_FILE = "open file", "another file"
 class ErrorPage(Binder):
     title = "Error"
 
-    def __init__(self, state: AppState, commands: Actions) -> None:
-        super().__init__(state)
-        self._commands = commands
+    def build(self) -> None:
+        state = self.state
         self.test = Choice("Test on", 14)
         self.on_test = check_box("Show those rows", self._refresh_parts, "Show the results on the test rows")
         self.mistakes = MistakesPart(state, self._shows_test)
@@ -34,7 +32,8 @@ class ErrorPage(Binder):
 
     def reset(self) -> None:
         super().reset()
-        self.on_test.setChecked(False)
+        if self._parts:
+            self.on_test.setChecked(False)
 
     def refresh(self, study: Study) -> None:
         super().refresh(study)
@@ -45,6 +44,7 @@ class ErrorPage(Binder):
         options |= {_OPEN_FILE: words.shorten(study.test_file.name)} if study.test_file else {}
         self.test.offer(options | {_ANOTHER_FILE: "A file…"})
         self.test.value = _OPEN_FILE if study.test_file else study.choices.held_out
+        self.test.setEnabled(study.task is not Task.UNSUPERVISED)
         self.on_test.setVisible(_has_test(study) and self.bar.currentIndex() < 2)
 
     def _shows_test(self, study: Study) -> bool:
@@ -56,11 +56,13 @@ class ErrorPage(Binder):
 
     def _choose_test(self) -> None:
         if self.test.value == _ANOTHER_FILE:
-            self._commands.ask_for_table("Open a table to test on", self.state.test_on)
+            self.commands.ask_for_table("Open a table to test on", self.state.test_on)
             self.refresh_if_visible()
         elif self.test.value != _OPEN_FILE:
             self.state.hold_out(self.test.value)
 
 
 def _has_test(study: Study) -> bool:
-    return bool(study.test.dataset if study.test else study.choices.held_out or study.test_file)
+    return study.task is not Task.UNSUPERVISED and bool(
+        study.test.dataset if study.test else study.choices.held_out or study.test_file
+    )

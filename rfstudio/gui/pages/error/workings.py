@@ -10,7 +10,8 @@ from rfstudio.gui.widgets.card import Card
 from rfstudio.gui.widgets.starter import Starter
 from rfstudio.present.diversity import diversity_table, trees_chart
 from rfstudio.present.sweep import diversity_chart
-from rfstudio.study.catalogue import DIVERSITY, Analysis
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.catalogue import DIVERSITY
 from rfstudio.study.experiments import sweep_of
 from rfstudio.study.study import Study
 

@@ -7,7 +7,8 @@ from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, button, column, row
 from rfstudio.gui.widgets.card import Card
 from rfstudio.present.settling import settling_chart
-from rfstudio.study.catalogue import SETTLING, Analysis
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.catalogue import SETTLING
 from rfstudio.study.study import Study
 
 

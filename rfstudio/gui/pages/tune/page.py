@@ -6,14 +6,13 @@ from rfstudio.gui.pages.tune.boruta import BorutaPart
 from rfstudio.gui.pages.tune.enough_trees import EnoughTreesPart
 from rfstudio.gui.pages.tune.history import HistoryPart
 from rfstudio.gui.pages.tune.sweep import SweepPart
-from rfstudio.gui.state import AppState
 
 
 class TunePage(Binder):
     title = "Tune"
 
-    def __init__(self, state: AppState) -> None:
-        super().__init__(state)
+    def build(self) -> None:
+        state = self.state
         self.sweep, self.auto_tune, self.enough_trees = (
             SweepPart(state),
             AutoTunePart(state),

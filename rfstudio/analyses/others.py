@@ -1,0 +1,39 @@
+"""The table's rows outside training: without a target, held out, or left out. All trees vote on them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfstudio.data.table import Table
+from rfstudio.forest.fit import Fit
+from rfstudio.forest.votes import Votes
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+
+REASONS = ("no target", "held out", "left out")
+
+
+@dataclass(frozen=True, eq=False)
+class Others:
+    rows: Array  # of the table, ascending
+    reasons: Array  # places in REASONS
+    values: Array
+    actual: Array  # NaN without a target, and for a class that training lacks
+    votes: Votes
+
+    def place_of(self, table_row: int) -> int:
+        return int(np.searchsorted(self.rows, table_row))
+
+
+def predict_others(
+    table: Table, fit: Fit, progress: Progress | None = None, n_threads: int | None = None
+) -> Others:
+    dataset, schema = fit.dataset, fit.dataset.schema
+    rows = np.delete(np.arange(len(table.frame)), dataset.rows)
+    reasons, frame = (
+        np.isin(rows, dataset.held_out) + 2 * np.isin(rows, dataset.left_out),
+        table.frame.iloc[rows],
+    )
+    values = schema.encode(frame)
+    actual = np.full(len(rows), np.nan) if schema.is_unsupervised else schema.encode_target(frame)
+    return Others(rows, reasons, values, actual, fit.forest.predict(values, n_threads, progress))

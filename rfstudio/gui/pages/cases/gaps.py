@@ -1,0 +1,56 @@
+"""A copy of the table with its gaps filled."""
+
+from rfstudio.analyses.imputation import Filling, Method
+from rfstudio.gui.page import Page
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import button, column, label, row
+from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.gui.widgets.starter import Starter
+from rfstudio.present.completed import completed_table
+from rfstudio.present.imputation import errors_table
+from rfstudio.study.experiments import Experiment, filling_by
+from rfstudio.study.study import Study
+
+_INVITATION = "Press Fill gaps. The forest itself needs no filling, and your file is never changed."
+
+
+class GapsPart(Page):
+    title = "Fill gaps"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.method = Choice("Fill by", 22)
+        self.method.offer(
+            {Method.MISSFOREST: "missForest (ignores the target)", Method.PROXIMITY: "Proximities"}
+        )
+        self.starter = Starter(state, "Fill gaps", self._experiment)
+        self.export = button("Export…", self._export, name="Export the completed table")
+        self.errors, self.table = Card("Filling error"), Card("Completed table")
+        tools = row(self.starter, label("by", "muted"), self.method, None, self.export)
+        self.setLayout(column(tools, (row((self.table, 6), (self.errors, 5)), 1), spacing=6))
+        self.method.chosen.connect(self.reset)
+        self.method.chosen.connect(self.refresh_if_visible)
+
+    def refresh(self, study: Study) -> None:
+        columns = (study.table.columns[name] for name in (study.plan.roles.features if study.plan else ()))
+        has_gaps = any(column.n_missing or column.n_infinite for column in columns) or not study.dataset
+        self.starter.set_possible(has_gaps)
+        self.export.setEnabled(study.finding(self._experiment()) is not None)
+        if has_gaps:
+            self.feed_finding(
+                self.errors, study, self._experiment(), lambda _, found: errors_table(found), ""
+            )
+            self.feed_finding(
+                self.table, study, self._experiment(), lambda _, found: completed_table(found), _INVITATION
+            )
+        else:
+            self.errors.say_instead("")
+            self.table.say_instead("No feature has a gap, so there is nothing to fill.")
+
+    def _experiment(self) -> Experiment[Filling]:
+        return filling_by(Method(self.method.value))
+
+    def _export(self) -> None:
+        if found := self.state.study and self.state.study.finding(self._experiment()):
+            self.state.writer.save_table(self, "completed", lambda _: found.frame)

@@ -1,0 +1,47 @@
+"""How unfamiliar the rows of a second table are."""
+
+from typing import Any
+
+from rfstudio.gui.actions import Actions
+from rfstudio.gui.page import Page
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import ElidedLabel, button, column, row
+from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.notices import NoticeList
+from rfstudio.present.notices import condense
+from rfstudio.present.novelty import newcomers_chart, novelty_table
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.row_analyses import NEW_PLACES, NEWCOMERS
+from rfstudio.study.study import Study
+
+
+class NoveltyPart(Page):
+    title = "New rows"
+
+    def __init__(self, state: AppState, commands: Actions) -> None:
+        super().__init__(state)
+        opener = button(
+            "Open a second table…", lambda: commands.ask_for_table("Open new rows", state.receive), "primary"
+        )
+        self.name, self.notices = ElidedLabel("muted"), NoticeList()
+        self.table, self.map = Card("Novelty"), Card("New rows on the map", zoomable=True)
+        self.setLayout(
+            column(
+                row(opener, (self.name, 1)), self.notices, (row((self.table, 6), (self.map, 5)), 1), spacing=6
+            )
+        )
+
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        return (NEWCOMERS, NEW_PLACES) if study.new_rows and not study.new_rows.problem else ()
+
+    def refresh(self, study: Study) -> None:
+        self.name.setText(study.new_file.table.name if study.new_file else "")
+        self.notices.show_notices(condense(study.new_rows.notices) if study.new_rows else [])
+        if not study.new_file or (study.new_rows and study.new_rows.problem):
+            invitation = "Open a table with the same features to see which of its rows are unfamiliar."
+            self.table.say_instead(str(study.new_rows.problem) if study.new_rows else invitation)
+            self.map.say_instead("")
+            return
+        needs = (NEWCOMERS, NEW_PLACES)
+        self.feed(self.table, study, needs, lambda: novelty_table(study, study[NEWCOMERS]))
+        self.feed(self.map, study, needs, lambda: newcomers_chart(study, study[NEWCOMERS]))

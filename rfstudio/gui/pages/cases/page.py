@@ -1,0 +1,22 @@
+"""Holds the parts together."""
+
+from rfstudio.gui.binder import Binder
+from rfstudio.gui.pages.cases.gaps import GapsPart
+from rfstudio.gui.pages.cases.novelty import NoveltyPart
+from rfstudio.gui.pages.cases.outliers import OutliersPart
+from rfstudio.gui.pages.cases.prototypes import PrototypesPart
+from rfstudio.gui.pages.cases.rows import RowsPart
+
+
+class CasesPage(Binder):
+    title = "Cases"
+
+    def build(self) -> None:
+        state = self.state
+        self.rows, self.outliers, self.prototypes = (
+            RowsPart(state),
+            OutliersPart(state),
+            PrototypesPart(state),
+        )
+        self.gaps, self.novelty = GapsPart(state), NoveltyPart(state, self.commands)
+        self.bind((self.rows, self.outliers, self.prototypes, self.gaps, self.novelty))

@@ -1,0 +1,40 @@
+"""Typical rows of each class or cluster."""
+
+from typing import Any
+
+from rfstudio.data.schema import Task
+from rfstudio.gui.page import Page
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import column
+from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.present.prototypes import profile_chart, prototypes_table
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.catalogue import IMPORTANCE
+from rfstudio.study.row_analyses import prototypes_for
+from rfstudio.study.study import Study
+
+
+class PrototypesPart(Page):
+    title = "Prototypes"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.compare, self.chart, self.table = Choice("Compare", 18), Card("Prototypes"), Card("In figures")
+        self.chart.add_tool(self.compare)
+        self.setLayout(column((self.chart, 5), (self.table, 3)))
+        self.compare.chosen.connect(self.refresh_if_visible)
+
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        return prototypes_for(study.task), IMPORTANCE
+
+    def refresh(self, study: Study) -> None:
+        analysis, needs = prototypes_for(study.task), self.needs(study)
+        if found := study.result(analysis):
+            first = f"The first of each {'class' if study.task is Task.CLASSIFICATION else 'cluster'}"
+            self.compare.offer(
+                {None: first} | {(number, name): f"All of {name}" for number, name in enumerate(found.names)}
+            )
+        label = self.compare.value and self.compare.value[0]
+        self.feed(self.chart, study, needs, lambda: profile_chart(study, study[analysis], label), label)
+        self.feed(self.table, study, needs, lambda: prototypes_table(study, study[analysis], label), label)

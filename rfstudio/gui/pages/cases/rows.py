@@ -1,0 +1,60 @@
+"""Every row with its prediction, margin and outlier score."""
+
+from typing import Any
+
+from PySide6.QtCore import QTimer
+
+from rfstudio.data.schema import Task
+from rfstudio.gui.page import Page
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import column, label, row, search_box
+from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.present.case_list import Show, case_table
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.row_analyses import CLUSTERS, OTHERS, OUTLIERS
+from rfstudio.study.study import Study
+
+_MILLISECONDS_AFTER_TYPING = 200
+
+
+class RowsPart(Page):
+    title = "Rows"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.show_only, self.search = Choice("Show", 17), search_box("Find a label or a number")
+        self.search.setMaximumWidth(240)
+        self.table, self._selected = Card("Cases"), state.selection.rows
+        self.setLayout(
+            column(row(label("Show", "muted"), self.show_only, None, self.search), (self.table, 1), spacing=6)
+        )
+        typing = QTimer(self, singleShot=True, interval=_MILLISECONDS_AFTER_TYPING)
+        typing.timeout.connect(self.refresh_if_visible)
+        self.search.textChanged.connect(lambda: typing.start())
+        self.search.returnPressed.connect(self.refresh_if_visible)
+        self.show_only.chosen.connect(self._follow_selection)
+        state.selection.changed.connect(self._follow_selection)
+
+    def reset(self) -> None:
+        super().reset()
+        self.search.clear()
+        self.show_only.value = Show.ALL
+
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        return (OTHERS, OUTLIERS, CLUSTERS) if study.task is Task.UNSUPERVISED else (OTHERS, OUTLIERS)
+
+    def refresh(self, study: Study) -> None:
+        self.show_only.offer({each: each.value for each in Show if each.suits(study.task)})
+        show, search = self.show_only.value, self.search.text()
+        # The table appears at once, and its slower columns are filled in as they arrive.
+        ready = [each for each in self.needs(study) if each in study.results]
+        options = show, search, show is Show.SELECTED and self._selected.tobytes()
+        needs = (OTHERS, *ready, *[OUTLIERS] * (show is Show.OUTLYING))
+        self.feed(self.table, study, needs, lambda: case_table(study, show, search, self._selected), options)
+
+    def _follow_selection(self) -> None:
+        """A click within the list of selected rows must not shrink it to that row."""
+        if not (self.table.view and self.table.view.hasFocus() and self.isVisible()):
+            self._selected = self.state.selection.rows
+            self.refresh_if_visible()

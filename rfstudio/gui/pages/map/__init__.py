@@ -1,0 +1,1 @@
+"""The Map page: the rows as points, their proximities as a matrix, and their clusters."""

@@ -1,0 +1,91 @@
+"""The proximity map, large, with its options."""
+
+from functools import partial
+from typing import Any
+
+from rfstudio.analyses.proximity_map import N_AXES, Distance
+from rfstudio.data.schema import Task
+from rfstudio.gui.page import Page
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import check_box, column, label, row
+from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.present.blocks import ScatterChart
+from rfstudio.present.prototypes import prototype_pins
+from rfstudio.present.proximity_map import Colour, map_chart
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.row_analyses import CLUSTERS, OUTLIERS, map_of, prototypes_for
+from rfstudio.study.study import Study
+
+_COLOUR_NEEDS: dict[object, Analysis[Any]] = {Colour.CLUSTER: CLUSTERS, Colour.OUTLIER: OUTLIERS}
+
+
+class ScatterPart(Page):
+    title = "Points"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.colour, self.source = Choice("Colour by", 14), Choice("Proximities", 15)
+        self.across, self.up = Choice("Horizontal axis", 4), Choice("Vertical axis", 4)
+        for choice in (self.across, self.up):
+            choice.offer({axis: f"Axis {axis + 1}" for axis in range(N_AXES)})
+        self.source.offer({distance: distance.value for distance in Distance})
+        self.pinned = check_box("Prototypes", lambda _: self.refresh_if_visible(), "Mark the prototypes")
+        self.map = Card("Map of the rows", zoomable=True)
+        self.map.add_tool(self.pinned)
+        self.reset()
+        self.colour.chosen.connect(self.refresh_if_visible)
+        self.across.chosen.connect(partial(self._choose_axis, self.up))
+        self.up.chosen.connect(partial(self._choose_axis, self.across))
+        self.source.chosen.connect(self.refresh_if_visible)
+        tools = (label("Colour by", "muted"), self.colour, 6, self.across, label("×", "muted"), self.up, 6)
+        self.setLayout(
+            column(
+                row(*tools, label("From", "muted"), self.source, None, spacing=6), (self.map, 1), spacing=6
+            )
+        )
+
+    def reset(self) -> None:
+        super().reset()
+        self.colour.offer({})
+        self.pinned.setChecked(False)
+        self.source.value, self.across.value, self.up.value = Distance.OUT_OF_BAG, 0, 1
+
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        self._offer_colours(study)
+        extras = [
+            _COLOUR_NEEDS.get(self.colour.value),
+            prototypes_for(study.task) if self.pinned.isChecked() else None,
+        ]
+        return map_of(self.source.value), *filter(None, extras)
+
+    def refresh(self, study: Study) -> None:
+        axes, colour, is_pinned = options = (
+            (self.across.value, self.up.value),
+            self.colour.value,
+            self.pinned.isChecked(),
+        )
+
+        def describe() -> ScatterChart:
+            pins = prototype_pins(study, study[prototypes_for(study.task)]) if is_pinned else ()
+            return map_chart(study, study[map_of(self.source.value)], axes, colour, pins)
+
+        self.feed(self.map, study, self.needs(study), describe, options)
+
+    def _offer_colours(self, study: Study) -> None:
+        if not study.dataset:
+            return
+        suffix = " class" if study.task is Task.CLASSIFICATION else " value"
+        findings: dict[Colour | str, str] = {
+            each: each.value + suffix for each in (Colour.TARGET, Colour.PREDICTION)
+        }
+        findings = {} if study.task is Task.UNSUPERVISED else findings | {Colour.ERROR: Colour.ERROR.value}
+        findings |= {each: each.value for each in (Colour.CLUSTER, Colour.OUTLIER)}
+        self.colour.offer(
+            findings | {name: name for name in study.table.columns if name != study.pinned_choices.target}
+        )
+
+    def _choose_axis(self, other: Choice) -> None:
+        if self.across.value == self.up.value:
+            other.value = 1 if other.value == 0 else 0
+        self.refresh_if_visible()

@@ -1,0 +1,37 @@
+"""What sets several selected rows apart from the rest."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from rfstudio.gui.widgets.basics import column, label, styled
+from rfstudio.present.selection import GroupStory
+
+_MOST_TRAITS = 8
+
+
+class GroupView(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.summary, self.nothing = (
+            label(wrap=True),
+            label("No single feature, beyond chance.", "muted", True),
+        )
+        self.traits = [(label(wrap=True), label(role="muted", wrap=True)) for _ in range(_MOST_TRAITS)]
+        lines = [part for name, figures in self.traits for part in (5, name, figures)]
+        content = styled(QWidget(), "plain")
+        heading = label("Set apart from the rest by", "heading")
+        content.setLayout(column(self.summary, 10, heading, self.nothing, *lines, None, spacing=0))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(content)
+
+    def show_story(self, story: GroupStory) -> None:
+        self.summary.setText(story.summary)
+        self.summary.setVisible(bool(story.summary))
+        self.nothing.setVisible(not story.traits)
+        for place, labels in enumerate(self.traits):
+            for made, text in zip(
+                labels, story.traits[place] if place < len(story.traits) else ("", ""), strict=True
+            ):
+                made.setText(text)
+                made.setVisible(bool(text))

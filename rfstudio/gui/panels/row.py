@@ -1,0 +1,85 @@
+"""One selected row: its votes, its standing, its nearest rows and its values."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
+
+from rfstudio.analyses.nearest import N_SHOWN
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import button, column, label, without_mnemonic
+from rfstudio.gui.widgets.table import FrameView
+from rfstudio.gui.widgets.votes import VoteBars
+from rfstudio.present.selection import Neighbour, RowStory
+from rfstudio.render.theme import as_html
+
+_NEAREST = {
+    "In the forest": "The rows that weigh most in this row's prediction (RF-GAP proximity)",
+    "By distance": "The nearest rows by Euclidean distance between standardised columns",
+}
+
+
+class RowView(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self.story: RowStory | None = None
+        self.outcome, self.standing = label(wrap=True), label(wrap=True)
+        self.votes_heading, self.votes = label(role="heading"), VoteBars()
+        self.values = FrameView("The row's values")
+        self.values.filling_column = None
+        self.values.horizontalHeader().hide()
+        self.links = [[self._link(side, place) for place in range(N_SHOWN)] for side in range(2)]
+        nearest = QGridLayout()
+        nearest.setSpacing(0)
+        for side, (name, meaning) in enumerate(_NEAREST.items()):
+            nearest.addWidget(heading := label(name, "muted"), 0, side)
+            heading.setToolTip(meaning)
+            nearest.setColumnStretch(side, 1)
+            for place, link in enumerate(self.links[side], start=1):
+                nearest.addWidget(link, place, side)
+        parts = (
+            self.outcome,
+            self.standing,
+            4,
+            self.votes_heading,
+            self.votes,
+            4,
+            label("Nearest rows", "heading"),
+            nearest,
+        )
+        self.setLayout(column(*parts, 4, label("Values", "heading"), (self.values, 1), spacing=1))
+
+    def show_story(self, story: RowStory) -> None:
+        self.story = story
+        self.outcome.setText(story.outcome)
+        self.outcome.setVisible(bool(story.outcome))
+        self.votes_heading.setText(story.votes_heading)
+        self.votes_heading.setVisible(bool(story.votes))
+        self.votes.show_votes(story.votes)
+        width = self.parentWidget().width() // 2 - 8  # type: ignore[union-attr]
+        for side, links in enumerate(self.links):
+            for place, link in enumerate(links):
+                neighbour = self._neighbour(side, place)
+                text = link.fontMetrics().elidedText(
+                    neighbour.text if neighbour else "", Qt.TextElideMode.ElideRight, width
+                )
+                link.setText(without_mnemonic(text))
+                link.setToolTip(as_html(neighbour.detail) if neighbour else "")
+                link.setEnabled(neighbour is not None)
+        self.values.show_frame(story.values)
+        self.values.share_width_evenly()
+
+    def _link(self, side: int, place: int) -> QPushButton:
+        name = f"Nearest row {place + 1} {list(_NEAREST)[side].lower()}"
+        link = button("", partial(self._go_to, side, place), "row", name)
+        link.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        return link
+
+    def _neighbour(self, side: int, place: int) -> Neighbour | None:
+        listed = (self.story.by_proximity, self.story.by_distance)[side] if self.story else []
+        return listed[place] if place < len(listed) else None
+
+    def _go_to(self, side: int, place: int) -> None:
+        if neighbour := self._neighbour(side, place):
+            self._state.selection.select([neighbour.row])

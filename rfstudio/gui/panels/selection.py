@@ -1,0 +1,104 @@
+"""The right panel: one selected row, or what sets several apart."""
+
+from collections.abc import Iterator
+from weakref import ref
+
+import numpy as np
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from rfstudio import words
+from rfstudio.gui.panels.group import GroupView
+from rfstudio.gui.panels.row import RowView
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import button, column, label, row, styled
+from rfstudio.present.selection import (
+    GroupStory,
+    RowStory,
+    selected_frame,
+    tell_group,
+    tell_row,
+    tell_standing,
+)
+from rfstudio.progress import Progress
+from rfstudio.study.row_analyses import OTHERS, OUTLIERS
+from rfstudio.study.study import Study
+
+
+class SelectionPanel(QFrame):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        styled(self, "selection")
+        self._state = state
+        self._told: tuple[object, ...] = ()
+        self.heading, self.waiting = label(role="heading"), label(role="muted", wrap=True)
+        self.row, self.group, self._views = RowView(state), GroupView(), QStackedWidget()
+        for view in (self.waiting, self.row, self.group):
+            self._views.addWidget(view)
+        self.leave = button("Leave out", self._leave_out, name="Leave the selected rows out of training")
+        self.bring = button("Bring back", self._bring_back, name="Bring the selected rows back")
+        export = button("Export…", self._export, name="Export the selected rows")
+        header = row(
+            self.heading, None, button("Clear", state.selection.clear, "link", "Clear the selection")
+        )
+        footer = row(self.leave, self.bring, export, spacing=4)
+        self.setLayout(column(header, (self._views, 1), footer, spacing=6, margins=(12, 10, 10, 8)))
+        self.setFixedWidth(max(268, self.fontMetrics().horizontalAdvance("0") * 36))
+        self.hide()
+        state.selection.changed.connect(self._refresh)
+        state.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        state, rows, only_row = self._state, self._state.selection.rows, self._state.selection.only_row
+        self.setVisible(len(rows) > 0)
+        if not (study := state.study) or not len(rows):
+            self._told = ()
+            state.telling.abandon()
+            state.want("selection")
+            return
+        self.heading.setText(words.count(len(rows), "row") if only_row is None else f"Row {only_row + 1:,}")
+        is_out = np.isin(rows, np.fromiter(study.choices.rows_left_out, np.int64))
+        self.leave.setVisible(not is_out.all())
+        self.bring.setVisible(bool(is_out.any()))
+        self._tell(study)
+        state.want("selection", *([] if only_row is None else [OUTLIERS]))
+
+    def _tell(self, study: Study) -> None:
+        rows, only_row, lane = self._state.selection.rows, self._state.selection.only_row, self._state.telling
+        if OTHERS not in study.results:
+            lane.abandon()
+            if not self._told or self._told[1] != rows.tobytes():
+                self.waiting.setText("More follows once the forest is grown.")
+                self._views.setCurrentWidget(self.waiting)
+            self._views.setEnabled(False)
+            self._told = (None, rows.tobytes())
+            return
+
+        def work(_: Progress) -> Iterator[RowStory | GroupStory]:
+            yield tell_group(study, rows) if only_row is None else tell_row(study, only_row)
+
+        if only_row is not None:
+            self.row.standing.setText(tell_standing(study, only_row))
+        if self._told != (told := (ref(study.grown), rows.tobytes())):
+            self._told = told
+            lane.start(work, self._show)
+
+    def _show(self, story: RowStory | GroupStory) -> None:
+        if isinstance(story, RowStory):
+            self.row.show_story(story)
+        else:
+            self.group.show_story(story)
+        self._views.setCurrentWidget(self.row if isinstance(story, RowStory) else self.group)
+        self._views.setEnabled(True)
+
+    def _leave_out(self) -> None:
+        rows = frozenset(self._state.selection.rows.tolist())
+        self._state.apply(lambda study: study.leaving_out(study.choices.rows_left_out | rows))
+
+    def _bring_back(self) -> None:
+        rows = frozenset(self._state.selection.rows.tolist())
+        self._state.apply(lambda study: study.leaving_out(study.choices.rows_left_out - rows))
+
+    def _export(self) -> None:
+        if study := self._state.study:
+            table, rows = study.table, self._state.selection.rows
+            self._state.writer.save_table(self, "selected rows", lambda _: selected_frame(table, rows))

@@ -1,0 +1,82 @@
+"""Asks where a file should go, and writes it in the background."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from rfstudio import words
+from rfstudio.errors import InputError
+from rfstudio.examples import is_example
+from rfstudio.gui.jobs import Lane
+from rfstudio.present.spreadsheets import write_table
+from rfstudio.progress import Progress
+from rfstudio.saving import refuse_to_overwrite
+
+if TYPE_CHECKING:
+    from rfstudio.gui.state import AppState
+
+_KINDS = {"csv": "CSV table", "xlsx": "Excel workbook"}
+
+
+class Writer(QObject):
+    done = Signal(str)  # a few words for the status bar
+
+    def __init__(self, state: "AppState") -> None:
+        super().__init__(state)
+        self._state, self.lane = state, Lane("writing", self)
+        self._folder: Path | None = None
+
+    def save_table(self, parent: QWidget, what: str, make: Callable[[Progress], pd.DataFrame]) -> None:
+        def write(path: Path, progress: Progress) -> None:
+            write_table(make(progress), path, progress)
+
+        self.ask_where(parent, what, ("csv", "xlsx"), lambda path: self.write(path, write))
+
+    def ask_where(
+        self, parent: QWidget, what: str, endings: tuple[str, ...], then: Callable[[Path], None]
+    ) -> None:
+        study, window = self._state.study, parent.window()
+        assert study
+        folder = self._folder or next(
+            (source.parent for source in study.sources if not is_example(source)), Path.home()
+        )
+        dialog = QFileDialog(
+            window,
+            f"Save {what or 'as'}",
+            str(folder),
+            ";;".join(f"{_KINDS[each]} (*.{each})" for each in endings),
+        )
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(endings[0])
+        dialog.selectFile(words.file_name(f"{study.table.name.partition('.')[0]} {what}"))
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2][:-1]))
+        dialog.fileSelected.connect(lambda name: then(Path(name)))
+        dialog.open()
+        dialog.resize(window.size() * 0.72)
+
+    def write(
+        self, path: Path, write: Callable[[Path, Progress], object], then: Callable[[], None] = lambda: None
+    ) -> None:
+        if self.lane.progress:  # starting another would cancel it
+            self.lane.failed.emit(
+                InputError(f"{words.quoted(path.name)} is not saved: another file is still being written.")
+            )
+            return
+        self._folder, sources = path.parent, self._state.study.sources if self._state.study else ()
+
+        def work(progress: Progress) -> Iterator[None]:
+            progress.begin(f"Writing {path.name}")
+            refuse_to_overwrite([path], sources)
+            write(path, progress)
+            yield None
+
+        def finish(_: None) -> None:
+            self.done.emit(f"Saved {path.name}")
+            then()
+
+        self.lane.start(work, finish)

@@ -1,0 +1,159 @@
+"""Every row with the forest's view of it, and the rows that are probably mislabelled."""
+
+from enum import Enum
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.accuracy import measure_accuracy
+from rfstudio.analyses.others import REASONS
+from rfstudio.analyses.outliers import DOUBTFUL_MARGIN, OUTLYING_SCORE
+from rfstudio.data.schema import Task
+from rfstudio.data.table import Kind, Table, as_levels
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import TableBlock
+from rfstudio.present.cases import Cases, as_outcomes, by_table_row, gather_cases
+from rfstudio.present.values import short_number
+from rfstudio.study.row_analyses import CLUSTERS, OTHERS, OUTLIERS
+from rfstudio.study.study import Study
+
+_MOST_OWN_COLUMNS = 40
+_FORMATS = {"Votes": "{:.0%}".format, "Margin": "{:z.2f}".format, "Outlier": "{:z,.1f}".format}
+
+_DEFINITION = """A training row is predicted by the trees that did not see it, and any other row by all trees. A row \
+without a target never counts in the error, and is never trained on.
+
+Votes: the share for the predicted class.
+Margin: the share for the actual class minus the best other share. Below 0, the row is predicted wrongly.
+Miss: predicted − actual.
+Outlier: how seldom the row shares a leaf with its own class. Above 10 is far out."""
+
+_DOUBTFUL = f"""Rows whose margin is {DOUBTFUL_MARGIN} or less: the trees that did not see them vote for one other \
+class by a wide lead.
+
+Check these labels at their source. Some will be right, and merely unusual. Leaving them out makes the error look \
+better without making the forest better."""
+
+
+class Show(Enum):
+    ALL = "All rows"
+    SELECTED = "Selected"
+    WRONG = "Predicted wrongly"
+    DOUBTFUL = "Probably mislabelled"
+    OUTLYING = "Outliers"
+    NO_TARGET = "Without a target"
+    SET_ASIDE = "Held out or left out"
+
+    def suits(self, task: Task) -> bool:
+        if self in (Show.WRONG, Show.DOUBTFUL):
+            return task is Task.CLASSIFICATION
+        return self is not Show.NO_TARGET or task is not Task.UNSUPERVISED
+
+
+def case_table(
+    study: Study, show: Show = Show.ALL, search: str = "", selected: Array | None = None
+) -> TableBlock:
+    cases, scores = gather_cases(study), _outlier_scores(study)
+    columns = _findings(study, cases, scores)
+    is_shown = _passes(show, cases, scores, selected)
+    own = study.table.frame.iloc[:, :_MOST_OWN_COLUMNS].drop(
+        columns=study.pinned_choices.target or [], errors="ignore"
+    )
+    if search.strip():
+        is_shown &= _mentions(study.table, search.strip())
+    rows = np.flatnonzero(is_shown)
+    frame = pd.concat(
+        [pd.DataFrame(columns), own.rename(columns=lambda name: f"{name} " * (name in columns) or name)],
+        axis=1,
+    )
+    formats = _FORMATS | ({} if cases.schema.classes else dict.fromkeys(("Predicted", "Miss"), short_number))
+    sentence = f"{len(rows):,} of {words.count(len(frame), 'row')}."
+    if show is Show.ALL and not search and not cases.schema.is_unsupervised:
+        n_unlabelled = int((cases.reasons == REASONS.index("no target")).sum())
+        sentence += f" {n_unlabelled:,} without a target are given a prediction." * bool(n_unlabelled)
+    return TableBlock("Cases", sentence, _DEFINITION, frame.iloc[rows], formats, None, rows)
+
+
+def doubtful_table(study: Study) -> TableBlock:
+    cases = gather_cases(study)
+    margins = cases.margins
+    rows = np.argsort(margins, kind="stable")[: np.count_nonzero(margins <= DOUBTFUL_MARGIN)]
+    frame = pd.DataFrame(_findings(study, cases, _outlier_scores(study))).drop(
+        columns=["Votes", "Note"], errors="ignore"
+    )
+    sentence = (
+        f"The trees vote strongly against {words.count(len(rows), 'label')}."
+        if len(rows)
+        else "None stands out."
+    )
+    if len(rows) and not measure_accuracy(study.grown).beats_guessing:
+        sentence = "The forest is no better than guessing, so these are chance."
+    return TableBlock("Probably mislabelled", sentence, _DOUBTFUL, frame.iloc[rows], _FORMATS, 2, rows)
+
+
+def doubtful_frame(study: Study) -> pd.DataFrame:
+    return doubtful_table(study).frame.drop(columns="Outlier").rename(columns=str.lower)
+
+
+def _outlier_scores(study: Study) -> Array:
+    dataset, outliers = study.grown.dataset, study.result(OUTLIERS)
+    return by_table_row(
+        dataset.rows, outliers.scores if outliers else np.full(dataset.n_real, np.nan), study[OTHERS], np.nan
+    )
+
+
+def _findings(study: Study, cases: Cases, scores: Array) -> dict[str, object]:
+    classes, votes = cases.schema.classes, cases.votes
+    columns: dict[str, object] = {"Row": np.arange(len(scores)) + 1}
+    if not cases.schema.is_unsupervised:
+        columns |= {
+            "Actual": study.table.frame[cases.schema.target],
+            "Predicted": as_outcomes(classes, votes.predicted),
+        }
+        columns |= (
+            {"Votes": votes.shares.max(axis=1), "Margin": cases.margins}
+            if classes
+            else {"Miss": votes.predicted - cases.actual}
+        )
+    elif found := study.result(CLUSTERS):
+        columns["Cluster"] = by_table_row(
+            study.grown.dataset.rows, found.clusters.labels + 1.0, study[OTHERS], np.nan
+        )
+    columns["Outlier"] = scores
+    if (cases.reasons >= 0).any():
+        columns["Note"] = pd.Categorical.from_codes(cases.reasons, REASONS)
+    return columns
+
+
+def _passes(show: Show, cases: Cases, scores: Array, selected: Array | None) -> Array:
+    is_unlabelled = cases.reasons == REASONS.index("no target")
+    tests = {
+        Show.ALL: lambda: np.ones(len(scores), bool),
+        Show.SELECTED: lambda: np.isin(np.arange(len(scores)), () if selected is None else selected),
+        Show.WRONG: lambda: cases.is_wrong,
+        Show.DOUBTFUL: lambda: cases.margins <= DOUBTFUL_MARGIN,
+        Show.OUTLYING: lambda: scores > OUTLYING_SCORE,
+        Show.NO_TARGET: lambda: is_unlabelled,
+        Show.SET_ASIDE: lambda: (cases.reasons >= 0) & ~is_unlabelled,
+    }
+    return tests[show]()
+
+
+def _mentions(table: Table, text: str) -> Array:
+    """Rows with that text within a label, or with exactly that number, or that row number."""
+    found, number = np.zeros(len(table.frame), bool), pd.to_numeric(text.replace(",", "."), errors="coerce")
+    for name, column in table.columns.items():
+        if column.kind is Kind.CATEGORY:
+            codes, levels = as_levels(table.frame[name])
+            found |= np.array([*(text.casefold() in level.casefold() for level in levels), False])[codes]
+        elif column.kind is Kind.TEXT:
+            found |= (
+                table.frame[name]
+                .astype("str")
+                .str.contains(text, case=False, regex=False, na=False)
+                .to_numpy(bool)
+            )
+        elif column.kind is Kind.NUMBER and not np.isnan(number):
+            found |= table.frame[name].to_numpy() == number
+    return found | (np.arange(len(found)) + 1 == number)

@@ -1,0 +1,107 @@
+"""How unfamiliar the rows of a second table are, and why."""
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import Frame, Groups, Ink, ScatterChart, TableBlock
+from rfstudio.present.proximity_map import axis_titles
+from rfstudio.present.values import value_text
+from rfstudio.study.row_analyses import MAP, NEW_PLACES, Newcomers
+from rfstudio.study.study import Study
+
+DEFINITION = """A second forest learns to tell the training rows from rows in which the columns are unrelated. A new \
+row's score is its share of votes for the latter.
+
+p = (1 + training rows that score at least as high) / (1 + training rows)
+
+A row is unfamiliar if p is 0.05 or less, which about one ordinary row in twenty is; or if it has a value well \
+outside the training range, or a level that training never saw. Trust its prediction less."""
+
+_PLACES = """Each new row is placed by the leaves that it shares with the training rows; the map itself does not move.
+
+Trees treat a value beyond their range like the nearest one within it, so an unfamiliar row can land among \
+familiar ones."""
+
+
+def novelty_reasons(study: Study, found: Newcomers) -> Array:
+    """For each new row; None for a familiar one."""
+    assert study.new_rows and study.new_rows.values is not None and study.new_rows.features is not None
+    novelty, values, features = found.novelty, study.new_rows.values, study.grown.dataset.schema.features
+    reasons = np.full(len(values), None, object)
+    for row in np.flatnonzero(novelty.is_novel):
+        parts = []
+        if (index := novelty.out_of_range[row]) >= 0:
+            value = value_text(study.table, features[index], values[row, index])
+            parts.append(
+                f"out of range: {features[index].name} is {value}{_more(novelty.n_out_of_range[row])}"
+            )
+        if (index := novelty.unseen_level[row]) >= 0:
+            level = words.quoted(study.new_rows.features.iat[row, index])
+            parts.append(f"unseen level: {features[index].name} is {level}{_more(novelty.n_unseen[row])}")
+        if novelty.is_unusual[row] and not parts:
+            odd = words.listing([features[index].name for index in novelty.odd_features[row] if index >= 0])
+            parts.append("unusual combination" + (f": {odd}" if odd else ""))
+        reasons[row] = "; ".join(parts)
+    return reasons
+
+
+def novelty_sentence(found: Newcomers) -> str:
+    novelty = found.novelty
+    n_rows, n_novel = len(novelty.scores), int(novelty.is_novel.sum())
+    return f"{n_novel:,} of {words.count(n_rows, 'row')} unfamiliar; by chance, about {0.05 * n_rows:,.0f}."
+
+
+def novelty_table(study: Study, found: Newcomers) -> TableBlock:
+    frame = novelty_frame(study, found).sort_values(["novel", "score"], ascending=False, kind="stable")
+    frame = frame[["row", "score", "p_value", "reason"]].set_axis(
+        ["Row", "Score", "p", "Unfamiliar because"], axis=1
+    )
+    formats = {"Score": "{:.2f}".format, "p": "{:.3f}".format}
+    return TableBlock("Novelty", novelty_sentence(found), DEFINITION, frame, formats, 3)
+
+
+def newcomers_chart(study: Study, found: Newcomers) -> ScatterChart:
+    layout, reasons, n_old = study[MAP], novelty_reasons(study, found), study.grown.dataset.n_real
+    x, y = np.concatenate([layout.coordinates, study[NEW_PLACES]])[:, :2].T
+    rows, codes = study.grown.dataset.rows, np.r_[np.zeros(n_old, int), 1 + found.novelty.is_novel]
+
+    def describe(index: int) -> str:
+        if index < n_old:
+            return f"Training row {rows[index] + 1:,}"
+        return f"New row {index - n_old + 1:,}\n{words.shorten(reasons[index - n_old] or 'familiar', 200)}"
+
+    groups = Groups(("Training", "New", "New and unfamiliar"), codes, inks=(Ink.MUTED, Ink.MAIN, Ink.ALERT))
+    sentence = f"{words.count(len(reasons), 'new row')} among the training rows."
+    linked = np.r_[rows, np.full(len(reasons), -1)]
+    return ScatterChart(
+        "New rows on the map",
+        sentence,
+        _PLACES,
+        *axis_titles(layout, (0, 1)),
+        x,
+        y,
+        groups,
+        describe,
+        Frame.MAP,
+        linked,
+    )
+
+
+def novelty_frame(study: Study, found: Newcomers) -> pd.DataFrame:
+    novelty, places = found.novelty, study[NEW_PLACES]
+    columns = {"row": np.arange(len(places)) + 1, "score": novelty.scores, "p_value": novelty.p_values}
+    return pd.DataFrame(
+        {
+            **columns,
+            "novel": novelty.is_novel,
+            "reason": novelty_reasons(study, found),
+            "x": places[:, 0],
+            "y": places[:, 1],
+        }
+    )
+
+
+def _more(count: int) -> str:
+    return f" (and {count - 1:,} more)" if count > 1 else ""

@@ -1,0 +1,171 @@
+"""Prototypes, as a profile chart and as a table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.prototypes import Prototype, Prototypes
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import Pin, PlotChart, Series, Shape, TableBlock
+from rfstudio.present.outliers import ESTIMATE, estimated
+from rfstudio.present.values import value_text
+from rfstudio.study.catalogue import IMPORTANCE
+from rfstudio.study.study import Study
+
+_MOST_FEATURES_DRAWN, _MOST_FEATURES_LISTED, _MOST_LINES = 8, 200, 8
+_ROWS_RANKED = 5000
+
+_DEFINITION = """A prototype is the row with the most classmates among its 20 nearest by proximity, together with \
+those classmates. They are then set aside and the search repeats, up to three times, so further prototypes show \
+other kinds of row within the class. Without classes, the clusters take their place.
+
+The chart shows the medians of the most important numbers, with whiskers to the quartiles, as percentiles of all \
+rows. Short whiskers mean that the feature defines the prototype. For a category the table gives the commonest level."""
+
+
+def prototype_name(prototypes: Prototypes, prototype: Prototype) -> str:
+    name = words.shorten(prototypes.names[prototype.label], 24)
+    return f"{name} ({prototype.rank + 1})" if prototype.rank else name
+
+
+def choose_prototypes(prototypes: Prototypes, label: int | None) -> list[Prototype]:
+    """Those of one class, or the first of each."""
+    return [each for each in prototypes.found if (each.rank == 0 if label is None else each.label == label)]
+
+
+def profile_chart(study: Study, prototypes: Prototypes, label: int | None = None) -> PlotChart:
+    dataset, chosen, table = study.grown.dataset, choose_prototypes(prototypes, label), study.table
+    features = dataset.schema.features
+    drawn = [index for index in _by_importance(study) if features[index].levels is None][
+        :_MOST_FEATURES_DRAWN
+    ]
+    sample = np.sort(dataset.values[: dataset.n_real : dataset.n_real // _ROWS_RANKED + 1, drawn], axis=0)
+    shown = chosen[:_MOST_LINES]
+
+    def series_of(place: int, prototype: Prototype) -> Series:
+        name, quartiles = prototype_name(prototypes, prototype), prototype.quartiles[:, drawn]
+        low, median, high = (
+            np.array([_percentiles(*pair) for pair in zip(sample.T, quartiles.T, strict=True)])
+            .reshape(-1, 3)
+            .T
+        )
+
+        def describe(at: int) -> str:
+            first, middle, last = (
+                value_text(table, features[drawn[at]], value) for value in quartiles[:, at]
+            )
+            return f"{name}\n{words.shorten(features[drawn[at]].name)}: {middle} ({first} to {last})"
+
+        x = np.arange(len(drawn)) + 0.4 * ((place + 0.5) / len(shown) - 0.5)
+        return Series(
+            name,
+            x,
+            median,
+            Shape.JOINED_DOTS,
+            prototype.label if label is None else prototype.label + place,
+            (low, high),
+            describe,
+        )
+
+    series = [series_of(place, prototype) for place, prototype in enumerate(shown)]
+    names = [features[index].name for index in drawn]
+    sentence = _sentence(series, names) + f" The first {len(shown)} of {len(chosen)} are drawn." * (
+        len(chosen) > len(shown)
+    )
+    title = "Prototypes" + estimated(prototypes.n_estimated)
+    return PlotChart(
+        title,
+        sentence,
+        _DEFINITION + ESTIMATE,
+        "",
+        "Percentile among all rows",
+        series,
+        (),
+        names,
+        None,
+        (0, 100),
+    )
+
+
+def prototypes_table(study: Study, prototypes: Prototypes, label: int | None = None) -> TableBlock:
+    dataset, chosen = study.grown.dataset, choose_prototypes(prototypes, label)
+    columns: dict[str, object] = {
+        "Prototype": [prototype_name(prototypes, each) for each in chosen],
+        "Row": [dataset.rows[each.centre] + 1 for each in chosen],
+        "Rows": [len(each.members) for each in chosen],
+    }
+    for index in _by_importance(study)[:_MOST_FEATURES_LISTED]:
+        feature = dataset.schema.features[index]
+        cells = (
+            [value_text(study.table, feature, value) for value in each.quartiles[:, index]] for each in chosen
+        )
+        name = feature.name + " " * (feature.name in columns)
+        columns[name] = [
+            median if low == high else f"{median} ({low} to {high})" for low, median, high in cells
+        ]
+    sentence = "Medians, with quartiles. Click one to select its rows."
+    return TableBlock(
+        "In figures",
+        sentence,
+        _DEFINITION,
+        pd.DataFrame(columns),
+        fills=None,
+        members=[dataset.rows[each.members] for each in chosen],
+    )
+
+
+def prototype_pins(study: Study, prototypes: Prototypes) -> list[Pin]:
+    is_crowded = len(prototypes.found) > 3 * _MOST_LINES
+    shown = choose_prototypes(prototypes, None) if is_crowded else prototypes.found
+    return [
+        Pin(int(study.grown.dataset.rows[each.centre]), prototype_name(prototypes, each)) for each in shown
+    ]
+
+
+def prototypes_frame(study: Study, prototypes: Prototypes) -> pd.DataFrame:
+    dataset, found = study.grown.dataset, prototypes.found
+    columns: dict[str, object] = {
+        "class": [prototypes.names[each.label] for each in found],
+        "row": [dataset.rows[each.centre] + 1 for each in found],
+        "rank": [each.rank + 1 for each in found],
+        "rows": [len(each.members) for each in found],
+    }
+    for feature, quartiles in zip(
+        dataset.schema.features, np.array([each.quartiles for each in found]).T, strict=True
+    ):
+        is_number = feature.levels is None and study.table.frame[feature.name].dtype.kind not in "Mm"
+        for part, values in zip(("lower", "median", "upper"), quartiles, strict=True):
+            if feature.levels is None:
+                cells = (
+                    values
+                    if is_number
+                    else [
+                        None if np.isnan(each) else value_text(study.table, feature, each) for each in values
+                    ]
+                )
+                columns[f"{part}:{feature.name}"] = cells
+            elif part == "median":
+                columns[f"mode:{feature.name}"] = [
+                    None if np.isnan(each) else feature.levels[int(each)] for each in values
+                ]
+    return pd.DataFrame(columns)
+
+
+def _by_importance(study: Study) -> list[int]:
+    return np.argsort(-study[IMPORTANCE].mda.mean, kind="stable").tolist()
+
+
+def _percentiles(ordered: Array, values: Array) -> Array:
+    below = sum(np.searchsorted(ordered, values, side) for side in ("left", "right")) / 2
+    return np.where(np.isnan(values), np.nan, 100 * below / max(1, int((~np.isnan(ordered)).sum())))
+
+
+def _sentence(series: Sequence[Series], names: Sequence[str]) -> str:
+    if not names:
+        return "All features are categories, so see the table."
+    if len(series) < 2:
+        return "There is one prototype to show."
+    spread = np.nan_to_num(np.std([each.y for each in series], axis=0))
+    return f"Of these features, they differ most in {words.quoted(names[int(spread.argmax())])}."

@@ -1,0 +1,181 @@
+"""What is said about the selected rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.accuracy import measure_accuracy
+from rfstudio.analyses.contrast import contrast
+from rfstudio.analyses.nearest import find_nearest
+from rfstudio.analyses.others import REASONS
+from rfstudio.analyses.outliers import OUTLYING_SCORE
+from rfstudio.data.table import Table, cell_text
+from rfstudio.kernels.layout import Array
+from rfstudio.present.cases import as_outcomes, gather_cases, leading_votes, outcome_text
+from rfstudio.present.units import SHORT
+from rfstudio.present.values import short_number, trait_figures, trait_phrase
+from rfstudio.study.row_analyses import CLUSTERS, OTHERS, OUTLIERS
+from rfstudio.study.study import Study
+
+_ROWS_COMPARED = 20_000
+_MOST_VALUES = 500
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    row: int  # of the table
+    text: str
+    detail: str
+
+
+@dataclass(frozen=True, eq=False)
+class RowStory:
+    outcome: str
+    votes_heading: str
+    votes: list[tuple[str, int, float]]  # a class's name, its number, and its share
+    by_proximity: list[Neighbour]
+    by_distance: list[Neighbour]
+    values: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class GroupStory:
+    summary: str
+    traits: list[tuple[str, str]]  # in words, and in figures
+
+
+def tell_row(study: Study, row: int) -> RowStory:
+    fit, dataset, others = study.grown, study.grown.dataset, study[OTHERS]
+    schema, place = dataset.schema, dataset.place_of(row)
+    if place is None:
+        index, votes, source = others.place_of(row), others.votes, "All trees'"
+        values, lines = others.values[index], [f"Not trained on: {REASONS[others.reasons[index]]}."]
+    else:
+        index, votes, source, values, lines = (
+            place,
+            fit.oob,
+            SHORT[measure_accuracy(fit).unseen],
+            dataset.values[place],
+            [],
+        )
+    if not schema.is_unsupervised and (actual := cell_text(study.table.frame[schema.target].iloc[row])):
+        lines.insert(0, f"{words.shorten(schema.target, 30)}: {words.shorten(actual, 40)}")
+    if not votes.n_voters[index]:
+        lines.append("Every tree drew it, so none can judge it.")
+    elif not schema.classes:
+        lines.append(f"{source} prediction: {short_number(votes.predicted[index])}")
+
+    def listed(rows: Array, figures: Array, measure: str) -> list[Neighbour]:
+        kinds = [
+            "" if schema.is_unsupervised else f" {outcome_text(schema, dataset.target[each])}"
+            for each in rows
+        ]
+        return [
+            Neighbour(
+                number,
+                f"{number + 1}{kind}",
+                f"Row {number + 1:,}{kind and ','}{kind}\n{measure}: {words.number(figure)}",
+            )
+            for number, kind, figure in zip(dataset.rows[rows].tolist(), kinds, figures, strict=True)
+        ]
+
+    nearest, shares = find_nearest(fit, values, place), leading_votes(votes, index) if schema.classes else []
+    return RowStory(
+        outcome="\n".join(lines),
+        votes_heading=f"{source} votes",
+        votes=[(schema.classes[number], number, share) for number, share in shares],
+        by_proximity=listed(
+            nearest.by_proximity, nearest.weights, "Weight in this row's prediction (RF-GAP)"
+        ),
+        by_distance=listed(nearest.by_distance, nearest.distances, "Distance in standard deviations"),
+        values=_values(study, row),
+    )
+
+
+def tell_standing(study: Study, row: int) -> str:
+    """The row's outlier score and cluster, as far as they are known yet."""
+    place, outliers, clustering = (
+        study.grown.dataset.place_of(row),
+        study.result(OUTLIERS),
+        study.result(CLUSTERS),
+    )
+    if place is None:
+        return ""
+    score = (
+        f"{outliers.scores[place]:z,.1f}{' (far out)' * bool(outliers.scores[place] > OUTLYING_SCORE)}"
+        if outliers
+        else "…"
+    )
+    return f"Outlier score: {score}" + (
+        f"\n{clustering.names[clustering.clusters.labels[place]]}" if clustering else ""
+    )
+
+
+def tell_group(study: Study, rows: Array) -> GroupStory:
+    schema, frame, random = study.grown.dataset.schema, study.table.frame, np.random.default_rng(0)
+    sides = (rows, np.delete(np.arange(len(frame)), rows))
+    inside, outside = (_encoded(study, np.sort(random.permutation(side)[:_ROWS_COMPARED])) for side in sides)
+    traits = [(schema.features[trait.feature], trait) for trait in contrast(schema.features, inside, outside)]
+    told = [(trait_phrase(study.table, *pair), trait_figures(study.table, *pair)) for pair in traits]
+    return GroupStory(_summary(study, rows), told)
+
+
+def selected_frame(table: Table, rows: Array) -> pd.DataFrame:
+    """The rows as they are in the table, after their numbers."""
+    return with_columns(table.frame.iloc[rows], {"row": rows + 1}, first=True)
+
+
+def with_columns(frame: pd.DataFrame, columns: dict[str, object], first: bool = False) -> pd.DataFrame:
+    """A user's table with columns of ours. Where a name is taken, theirs is marked."""
+    names, taken = {}, {*frame.columns, *columns}
+    for name in (name for name in frame.columns if name in columns):
+        names[name] = next(
+            new for count in range(1, len(taken) + 1) if (new := name + " (original)" * count) not in taken
+        )
+    parts = [frame.rename(columns=names).reset_index(drop=True), pd.DataFrame(columns)]
+    return pd.concat(parts[::-1] if first else parts, axis=1)
+
+
+def _encoded(study: Study, rows: Array) -> Array:
+    """From what is encoded already, which is far quicker on a wide table."""
+    dataset, others = study.grown.dataset, study[OTHERS]
+    parts = ((dataset.values, dataset.rows), (others.values, others.rows))
+    return np.concatenate([values[np.flatnonzero(np.isin(known, rows))] for values, known in parts])
+
+
+def _values(study: Study, row: int) -> pd.DataFrame:
+    frame = study.table.frame.iloc[row : row + 1, :_MOST_VALUES]
+    return pd.DataFrame(
+        {"Column": frame.columns, "Value": [cell_text(cell) for cell in frame.astype(object).iloc[0]]}
+    )
+
+
+def _summary(study: Study, rows: Array) -> str:
+    cases = gather_cases(study)
+    schema, actual = cases.schema, cases.actual[rows]
+    known, lines = actual[~np.isnan(actual)], []
+    if len(known) and schema.classes:
+        counts = pd.Series(as_outcomes(schema.classes, known)).value_counts()
+        lines.append(
+            words.listing(
+                [f"{count:,} {words.shorten(name, 24)}" for name, count in counts[counts > 0].items()]
+            )
+            + "."
+        )
+        lines.append(f"{int(cases.is_wrong[rows].sum()):,} predicted wrongly.")
+    elif len(known):
+        middle, overall = short_number(np.median(known)), short_number(np.nanmedian(cases.actual))
+        lines.append(f"Median {words.shorten(schema.target, 30)}: {middle}; of all rows, {overall}.")
+    reasons = np.bincount(cases.reasons[rows] + 1, minlength=len(REASONS) + 1)[1:]
+    return " ".join(
+        [
+            *lines,
+            *(
+                f"{count:,} {reason.replace('no', 'without a')}."
+                for count, reason in zip(reasons, REASONS, strict=True)
+                if count
+            ),
+        ]
+    )

@@ -1,0 +1,116 @@
+"""Writes a table so that a spreadsheet shows it as it is: text stays text, and numbers stay numbers."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+
+from rfstudio import words
+from rfstudio.data.table import cell_text
+from rfstudio.errors import InputError
+from rfstudio.progress import Progress
+from rfstudio.saving import replacing
+
+_FORMULA = re.compile(r"\s*(?:=|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?$))")
+_CELLS_AT_ONCE = 200_000
+_SHEET_LIMITS = (1_048_575, 16_384)  # rows under the names, and columns
+_LONGEST_CELL = 32_767
+
+
+def write_table(frame: pd.DataFrame, path: Path, progress: Progress | None = None) -> None:
+    """As a workbook if the name says so, and otherwise as CSV."""
+    with replacing(path) as draft:
+        (_write_workbook if path.suffix.lower() == ".xlsx" else _write_csv)(
+            frame, draft, progress or Progress()
+        )
+
+
+def as_inert_text(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running a user's text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _write_csv(frame: pd.DataFrame, path: Path, progress: Progress) -> None:
+    safe = pd.DataFrame(
+        {place: _for_csv(series) for place, (_, series) in enumerate(frame.items())}, copy=False
+    )
+    names, step = [as_inert_text(name) for name in frame.columns], _CELLS_AT_ONCE // len(safe.columns) + 1
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for start in range(0, max(1, len(safe)), step):
+            progress.check()
+            safe[start : start + step].to_csv(
+                file, header=start == 0 and names, index=False, lineterminator="\n"
+            )
+            progress.report(min(1, (start + step) / max(1, len(safe))))
+
+
+def _for_csv(series: pd.Series) -> Any:
+    if series.dtype.kind == "b":
+        return np.where(series, "true", "false")
+    if series.dtype.kind == "O":
+        return series.map(as_inert_text, na_action="ignore").array
+    if series.dtype.kind == "m":
+        return series.map(cell_text).array
+    # Whole numbers are held as floats only because of their gaps.
+    is_whole = (
+        series.dtype.kind == "f"
+        and series.hasnans
+        and (series.dropna() % 1 == 0).all()
+        and not series.abs().max() > 2**53
+    )
+    return series.astype("Int64").array if is_whole else series.array
+
+
+def _write_workbook(frame: pd.DataFrame, path: Path, progress: Progress) -> None:
+    if any(size > limit for size, limit in zip(frame.shape, _SHEET_LIMITS, strict=True)):
+        size = f"{words.count(len(frame), 'row')} and {words.count(len(frame.columns), 'column')}"
+        raise InputError(f"A table of {size} does not fit in a sheet. Save it as CSV.")
+    options = {"constant_memory": True, "remove_timezone": True, "tmpdir": str(path.parent)}
+    with path.open("wb") as file:
+        book = xlsxwriter.Workbook(file, options)
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        styles = [
+            book.add_format({"num_format": pattern}) if (pattern := _pattern(series)) else None
+            for _, series in frame.items()
+        ]
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(frame.columns):
+            sheet.set_column(column, column, min(40, max(19 if styles[column] else 10, len(name) + 2)))
+            sheet.write_string(0, column, name, bold)
+        for row, cells in enumerate(frame.itertuples(index=False, name=None), start=1):
+            progress.check()
+            for column, cell in enumerate(cells):
+                _write_cell(sheet, row, column, cell, styles[column])
+            progress.report(row / len(frame))
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _pattern(series: pd.Series) -> str | None:
+    if series.dtype.kind == "M":
+        return (
+            "yyyy-mm-dd"
+            if (series.dropna() == series.dropna().dt.normalize()).all()
+            else "yyyy-mm-dd hh:mm:ss"
+        )
+    return "[h]:mm:ss" if series.dtype.kind == "m" else None
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any) -> None:
+    if pd.isna(cell):
+        return
+    if isinstance(cell, bool | np.bool_):
+        sheet.write_boolean(row, column, bool(cell))
+    elif style and (not isinstance(cell, pd.Timestamp) or cell.year >= 1900):  # a sheet has no earlier dates
+        sheet.write_datetime(row, column, cell, style)
+    elif isinstance(cell, int | float | np.number) and np.isfinite(cell):
+        sheet.write_number(row, column, cell)
+    elif len(text := cell_text(cell)) > _LONGEST_CELL:
+        raise InputError(f"A cell in row {row:,} is too long for a sheet. Save the table as CSV.")
+    else:
+        sheet.write_string(row, column, text)

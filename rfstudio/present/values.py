@@ -1,0 +1,46 @@
+"""A feature's encoded values, in the table's own terms."""
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.contrast import Trait, TraitKind
+from rfstudio.data.schema import Feature
+from rfstudio.data.table import Table, cell_text
+
+_MOST_DAYS = 1e6  # pandas has no dates much further from 1970
+
+
+def value_text(table: Table, feature: Feature, value: float) -> str:
+    if np.isnan(value):
+        return "missing"
+    if feature.levels is not None:
+        return words.shorten(feature.levels[int(value)], 40) if value >= 0 else "a new level"
+    kind = table.frame[feature.name].dtype.kind
+    if kind == "M" and abs(value) < _MOST_DAYS:
+        return str(np.datetime64(int(value // 1), "D"))
+    if kind == "m":
+        return cell_text(pd.Timedelta(seconds=round(value * 86400)))
+    return short_number(value).replace(",", "" if abs(value) < 10_000 else ",")  # it may be a year
+
+
+def short_number(value: float) -> str:
+    """Four digits, without trailing zeros."""
+    text = words.number(value, 4)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def trait_phrase(table: Table, feature: Feature, trait: Trait) -> str:
+    """Such as "high mass"."""
+    name = words.shorten(feature.name, 30)
+    if trait.kind in (TraitKind.HIGHER, TraitKind.LOWER):
+        is_date = table.frame[feature.name].dtype.kind in "Mm"
+        return f"{(('low', 'high'), ('early', 'late'))[is_date][trait.kind is TraitKind.HIGHER]} {name}"
+    value = "missing" if trait.level is None else value_text(table, feature, trait.level)
+    return f"{name} {'often' if trait.inside > trait.outside else 'seldom'} {value}"
+
+
+def trait_figures(table: Table, feature: Feature, trait: Trait) -> str:
+    if trait.kind in (TraitKind.HIGHER, TraitKind.LOWER):
+        return f"median {value_text(table, feature, trait.inside)} against {value_text(table, feature, trait.outside)}"
+    return f"{trait.inside:.0%} against {trait.outside:.0%}"

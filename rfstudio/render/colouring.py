@@ -1,0 +1,75 @@
+"""Turns a colouring into markers and a legend."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import Groups, Ink, Scale, ScatterChart
+from rfstudio.render import theme
+from rfstudio.render.chart import colour_of
+from rfstudio.render.legend import Entry
+from rfstudio.render.markers import Marker, class_shape
+
+_DISTINCT_MARKERS = 40
+_RAMP_STEPS = 48
+
+
+def style_points(chart: ScatterChart) -> tuple[Array, list[Marker], list[Entry]]:
+    """Each point's place in a list of markers, that list, and the legend."""
+    styles, markers, entries = _colour_points(chart)
+    if chart.hollow is None or not chart.hollow.any():
+        return styles, markers, entries
+    rings, entry = (
+        [Marker(marker.colour, "ring") for marker in markers],
+        Entry("Not trained on", Marker(theme.current().muted, "ring")),
+    )
+    return styles + len(markers) * chart.hollow, markers + rings, [*entries, entry]
+
+
+def _colour_points(chart: ScatterChart) -> tuple[Array, list[Marker], list[Entry]]:
+    if chart.colouring is None:
+        return np.zeros(len(chart.x), int), [Marker(theme.current().series)], []
+    colouring = chart.colouring
+    styles, markers, entries = _by_groups(colouring) if isinstance(colouring, Groups) else by_scale(colouring)
+    unknown = Marker(theme.current().faint, "x")
+    if ((styles < 0) & ~np.isnan(chart.x) & (True if chart.hollow is None else ~chart.hollow)).any():
+        entries.append(Entry("Missing", unknown))
+    return np.where(styles < 0, len(markers), styles), [*markers, unknown], entries
+
+
+def _by_groups(groups: Groups) -> tuple[Array, list[Marker], list[Entry]]:
+    colours, count = theme.current(), len(groups.names)
+    markers = [
+        Marker(colours.class_colour(i), class_shape(i, count)) for i in range(min(count, _DISTINCT_MARKERS))
+    ]
+    if groups.inks:
+        markers = [Marker(colour_of(ink), "d" if ink is Ink.ALERT else "o") for ink in groups.inks]
+    entries = [
+        Entry(name, markers[i % _DISTINCT_MARKERS]) for i, name in enumerate(groups.names) if groups.in_legend
+    ]
+    return np.where(groups.codes < 0, -1, groups.codes % _DISTINCT_MARKERS), markers, entries
+
+
+def by_scale(scale: Scale) -> tuple[Array, list[Marker], list[Entry]]:
+    known = np.isfinite(scale.values)
+    if not known.any():
+        return np.full(len(known), -1), [], []
+    # The ends of viridis vanish on a dark or a white ground, and one extreme row must not take the whole ramp.
+    start, end = (0.2, 1.0) if theme.current() is theme.DARK else (0.0, 0.93)
+    ramp = tuple(
+        pg.mkColor(rgba).name()
+        for rgba in pg.colormap.get("viridis").map(np.linspace(start, end, _RAMP_STEPS))
+    )
+    values = scale.values[known]
+    low, high = np.quantile(values, (0.01, 0.99), method="nearest")
+    if low == high:
+        low, high = values.min(), values.max()
+    styles = np.full(len(known), -1)
+    styles[known] = np.rint(np.interp(values, (low, high), (0, _RAMP_STEPS - 1)))
+    first = ("≤ " if values.min() < low else "") + scale.format_value(low)
+    last = ("≥ " if values.max() > high else "") + scale.format_value(high)
+    return (
+        styles,
+        [Marker(colour) for colour in ramp],
+        [Entry(f"{scale.label}:"), Entry(first), Entry(last, ramp)],
+    )

@@ -1,0 +1,75 @@
+"""Draws a HeatChart."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import HeatChart, Scale
+from rfstudio.render import theme
+from rfstudio.render.chart import ChartView, line_pen
+from rfstudio.render.colouring import by_scale
+from rfstudio.render.legend import Entry
+from rfstudio.render.matrix import rgb
+
+_MOST_DIVIDERS = 60
+_STRIP = 0.02  # of the side, for the marks of selected rows
+
+
+class HeatView(ChartView[HeatChart]):
+    can_zoom = True
+
+    def draw(self, chart: HeatChart) -> list[Entry]:
+        scale, colours = chart.scale, theme.current()
+        steps, markers, entries = by_scale(Scale(scale.label, scale.values.ravel(), scale.format_value))
+        palette = np.array([*(rgb(marker.colour) for marker in markers), rgb(colours.window)], np.uint8)
+        image = pg.ImageItem(
+            palette[steps.reshape(scale.values.shape)], axisOrder="row-major", levels=(0, 255)
+        )
+        image.setRect(self._area(chart))
+        self.plot.addItem(image)
+        self.plot.invertY(chart.rows is not None)
+        length = len(scale.values) - 0.5
+        for place in chart.dividers if len(chart.dividers) <= _MOST_DIVIDERS else ():
+            for x, y in (([place, place], [-0.5, length]), ([-0.5, length], [place, place])):
+                self.plot.addItem(pg.PlotCurveItem(x, y, pen=line_pen("white", opacity=0.6)))
+        self._strips = [
+            pg.ImageItem(axisOrder="row-major") for _ in range(2 if chart.rows is not None else 0)
+        ]
+        for strip in self._strips:
+            self.plot.addItem(strip)
+        return entries
+
+    def arrange(self, chart: HeatChart) -> None:
+        self.x_axis.show_ticks(chart.x_ticks, max(60, (self.width() - 150) / max(1, len(chart.x_ticks)) - 6))
+        self.y_axis.show_ticks(chart.y_ticks, 0.18 * self.width())
+        self.x_axis.restyle(chart.x_label)
+        self.y_axis.restyle(chart.y_label)
+
+    def show_all(self, chart: HeatChart) -> None:
+        margin = 0 if chart.rows is None else _STRIP * len(chart.scale.values)
+        self.plot.setRange(self._area(chart).adjusted(0, 0, margin, margin), padding=0)
+
+    def mark_rows(self, chart: HeatChart, rows: Array) -> None:
+        if chart.rows is None or chart.bins is None:
+            return
+        area, size = self._area(chart), len(chart.scale.values)
+        marks = np.tile(np.r_[rgb(theme.current().mistake), 0], (size, 1)).astype(np.uint8)
+        marks[chart.bins[np.isin(chart.rows, rows)], 3] = 255
+        below, beside = self._strips
+        below.setImage(marks[None], levels=(0, 255))
+        below.setRect(QRectF(-0.5, area.bottom(), size, _STRIP * size))
+        beside.setImage(marks[:, None], levels=(0, 255))
+        beside.setRect(QRectF(area.right(), -0.5, _STRIP * size, size))
+
+    def rows_at(self, chart: HeatChart, spot: QPointF) -> Array | None:
+        if chart.rows is None or chart.bins is None:
+            return None
+        return chart.rows[np.isin(chart.bins, (round(spot.x()), round(spot.y())))]
+
+    def describe(self, chart: HeatChart, spot: QPointF) -> str | None:
+        (height, width), y, x = chart.scale.values.shape, round(spot.y()), round(spot.x())
+        return chart.describe_cell(y, x) if 0 <= y < height and 0 <= x < width else None
+
+    def _area(self, chart: HeatChart) -> QRectF:
+        return QRectF(-0.5, -0.5, *chart.scale.values.shape[::-1])

@@ -1,0 +1,55 @@
+"""Squares with names on a few points. A name that would cover another is left to the hover."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+
+from rfstudio.render import theme
+from rfstudio.render.chart import line_pen
+
+_RADIUS = 5
+
+
+class Pins(pg.GraphicsObject):
+    def __init__(self, pins: Sequence[tuple[float, float, str]], font: QFont) -> None:
+        super().__init__()
+        self._pins, self._font = [pin for pin in pins if not np.isnan(pin[0])], font
+        self.setZValue(1)
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        self.prepareGeometryChange()
+        super().viewTransformChanged()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_pixels, colours, metrics = painter.transform(), theme.current(), QFontMetrics(self._font)
+        area, taken, ground = to_pixels.mapRect(self.boundingRect()), list[QRectF](), QColor(colours.surface)
+        ground.setAlphaF(0.85)
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self._font)
+        painter.setPen(line_pen(colours.text, 1.5))
+        for x, y, label in self._pins:
+            centre, width, height = (
+                to_pixels.map(QPointF(x, y)),
+                metrics.horizontalAdvance(label) + 6,
+                metrics.height(),
+            )
+            painter.drawRect(QRectF(centre.x() - _RADIUS, centre.y() - _RADIUS, 2 * _RADIUS, 2 * _RADIUS))
+            corners = (
+                (dx, dy)
+                for dy in (-height / 2, -1.5 * height, height / 2)
+                for dx in (_RADIUS + 2, -_RADIUS - 2 - width)
+            )
+            boxes = (QRectF(centre.x() + dx, centre.y() + dy, width, height) for dx, dy in corners)
+            if box := next(
+                (box for box in boxes if area.contains(box) and not any(map(box.intersects, taken))), None
+            ):
+                taken.append(box)
+                painter.fillRect(box, ground)
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label)

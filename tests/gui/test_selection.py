@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from rfstudio.examples import EXAMPLES
+from tests.gui.driver import LEFT
+
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+@pytest.fixture
+def iris(app):
+    app.example("Iris")
+    return app
+
+
+def selected(app):
+    return app.window.state.selection.rows.tolist()
+
+
+def around(chart, rows):
+    x, y = chart.x[rows], chart.y[rows]
+    left, right, low, high = x.min() - 0.02, x.max() + 0.02, y.min() - 0.02, y.max() + 0.02
+    return [(left, low), (left, high), (right, high), (right, low)]
+
+
+def test_a_lasso_reaches_the_tables_the_matrix_and_the_panel(iris):
+    card = iris.page("Map", "Points").map
+    iris.lasso(card, around(card.block, slice(50)))
+    iris.settle()
+    assert selected(iris) == list(range(50))
+    group = iris.space.side.group
+    assert group.summary.text() == "50 setosa. 0 predicted wrongly."
+    assert group.traits[0][0].text().startswith("low petal")
+    assert np.flatnonzero(iris.page("Data").rows.rows.marked).tolist() == list(range(50))
+    assert iris.page("Cases", "Rows").table.view.rows.marked.sum() == 50
+    iris.choose("Show", "Selected")
+    assert len(iris.cards()[0].block.frame) == 50
+    assert iris.page("Overview").mistakes.view._counts.selected.tolist() == [[50, 0, 0], [0, 0, 0], [0, 0, 0]]
+    assert iris.window.width() == 1280
+
+
+def test_sorted_table_rows_reach_the_map(iris):
+    table = iris.page("Data").rows
+    iris.qtbot.mouseClick(table.horizontalHeader().viewport(), LEFT, pos=QPoint(30, 5))
+    assert selected(iris) == []
+    iris.click_row(table, 0)
+    iris.click_row(table, 3, SHIFT)
+    assert selected(iris) == [8, 13, 38, 42]
+    card = iris.page("Map", "Points").map
+    assert sorted(card.view._marks[-1].getData()[0]) == sorted(card.block.x[[8, 13, 38, 42]])
+
+
+def test_a_click_tells_of_one_row_and_leads_on_to_its_neighbours(iris):
+    card = iris.page("Map", "Points").map
+    points = np.c_[card.block.x, card.block.y]
+    row = np.sort(np.linalg.norm(points[:, None] - points, axis=2), axis=1)[:, 1].argmax()
+    iris.click_plot(card, *points[row])
+    iris.settle()
+    side, values = iris.space.side, iris.study.dataset.values
+    assert side.heading.text() == f"Row {row + 1}"
+    assert side.row.votes.votes[0][2] == iris.study.fit.oob.shares[row].max()
+    assert side.row.values.rows.text(0, 1) == f"{values[row, 0]:g}"
+    assert float(side.row.standing.text().split()[2]) > 0
+    distances = np.linalg.norm((values - values[row]) / values.std(axis=0), axis=1)
+    assert [each.row for each in side.row.story.by_distance] == np.argsort(distances)[1:6].tolist()
+    nearest = side.row.story.by_proximity[0].row
+    iris.click("Nearest row 1 in the forest")
+    assert selected(iris) == [nearest]
+    iris.click_plot(card, *points[row], SHIFT)
+    assert selected(iris) == sorted([nearest, row])
+    corner = card.view.plot.viewRect()
+    iris.click_plot(card, corner.left() + 0.01, corner.top() + 0.01)
+    assert not side.isVisible()
+
+
+def test_a_confusion_cell_selects_its_rows(iris):
+    iris.click_plot(iris.space.overview.mistakes, 2, 1)
+    fit = iris.study.fit
+    assert (
+        selected(iris) == np.flatnonzero((fit.dataset.target == 1) & (fit.oob.predicted == 2)).tolist() != []
+    )
+
+
+def test_rows_are_left_out_stay_on_the_map_and_come_back(iris):
+    before = iris.study.fit.curve.error
+    iris.click_plot(iris.space.overview.mistakes, 2, 1)
+    rows = selected(iris)
+    iris.click("Leave the selected rows out of training")
+    iris.settle()
+    assert not set(rows) & set(iris.study.dataset.rows)
+    assert f"({len(rows)} left out)" in iris.space.account.text()
+    chart = iris.space.overview.map.block
+    assert np.flatnonzero(chart.hollow).tolist() == rows and np.isfinite(chart.x).all()
+    iris.click("Bring the selected rows back")
+    iris.settle()
+    assert np.array_equal(iris.study.fit.curve.error, before)
+
+
+def test_selected_rows_are_exported_but_never_over_the_table(app, tmp_path):
+    source = tmp_path / "t.csv"
+    source.write_bytes(EXAMPLES[1].path.read_bytes())
+    app.open(source)
+    app.click_plot(app.space.overview.mistakes, 2, 2)
+    app.click("Export the selected rows")
+    app.answer_file_dialog(tmp_path / "some.csv")
+    app.settle()
+    expected = pd.read_csv(source).iloc[selected(app)].reset_index(drop=True)
+    pd.testing.assert_frame_equal(
+        pd.read_csv(tmp_path / "some.csv").drop(columns="row"), expected, check_dtype=False
+    )
+    app.window.state.writer.write(source, lambda path, _: path.write_text("gone"))
+    app.settle()
+    assert "would overwrite" in app.window.banner.message.text()
+    assert source.read_bytes() == EXAMPLES[1].path.read_bytes()
+
+
+def test_another_table_clears_the_selection(iris):
+    iris.click_plot(iris.space.overview.mistakes, 2, 2)
+    iris.open(EXAMPLES[3].path)
+    assert (selected(iris), iris.space.side.isVisible()) == ([], False)

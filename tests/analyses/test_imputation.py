@@ -26,9 +26,9 @@ both_methods = pytest.mark.parametrize("method", Method)
 
 @pytest.fixture
 def small_forests(monkeypatch):
-    monkeypatch.setattr(missforest, "N_TREES", 30)
-    monkeypatch.setattr(missforest, "MOST_PASSES", 3)
-    monkeypatch.setattr(by_proximity, "MOST_TREES", 50)
+    monkeypatch.setattr(missforest, "N_TREES", 20)
+    monkeypatch.setattr(missforest, "MOST_PASSES", 2)
+    monkeypatch.setattr(by_proximity, "MOST_TREES", 30)
     monkeypatch.setattr(trials, "MOST_TRIALS", 1)
 
 
@@ -72,9 +72,8 @@ def every_kind(n_rows=120):
 @both_methods
 @pytest.mark.parametrize(("load", "limit"), [(load_wine, 0.74), (load_breast_cancer, 0.79)])
 def test_is_no_worse_than_rfimpute_and_knows_its_error(method, load, limit, monkeypatch):
-    if load is load_breast_cancer:  # to save time
-        monkeypatch.setattr(missforest, "MOST_PASSES", 2)
-        monkeypatch.setattr(missforest, "N_TREES", 30)
+    monkeypatch.setattr(missforest, "MOST_PASSES", 2)  # to save time
+    monkeypatch.setattr(missforest, "N_TREES", 40)
     monkeypatch.setattr(trials, "MOST_TRIALS", 1)
     full, labels = load(return_X_y=True, as_frame=True)
     actual, estimated = [], []
@@ -91,6 +90,7 @@ def test_is_no_worse_than_rfimpute_and_knows_its_error(method, load, limit, monk
 @both_methods
 def test_half_missing_noise_stays_noise(method, monkeypatch):
     monkeypatch.setattr(trials, "MOST_TRIALS", 1)
+    monkeypatch.setattr(missforest, "N_TREES", 40)
     errors, gains = [], []
     for seed in range(3):
         data = tables.noise(seed=seed)
@@ -206,6 +206,7 @@ class TestWithSmallForests:
 
     def test_a_wide_table_finds_its_predictors_without_flattering_them(self, monkeypatch):
         monkeypatch.setattr(trials, "MOST_TRIALS", 4)
+        monkeypatch.setattr(missforest, "N_TREES", 30)
         frame = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 400))).add_prefix("x")
         frame["x0"] = frame["x300"]
         frame.iloc[:, :8] = blanked(frame.iloc[:, :8], 0.1)

@@ -1,6 +1,6 @@
 """missForest: each incomplete column is predicted from the other features, pass after pass."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from rfstudio.analyses.filling.gaps import Gaps, sample_of
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Schema
-from rfstudio.forest.settings import MAX_SEED, Settings
+from rfstudio.forest.settings import MAX_SEED, Settings, SplitRule
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
@@ -25,6 +25,7 @@ _ROWS_PER_PASS = 60_000  # of all its forests together
 _ROWS_IN_ALL_PASSES = 250_000
 _ROWS_WORTH_A_FOREST = 100  # what a forest costs however small it is
 _GAPS_WORTH_A_ROW = 20
+_MOST_LEVEL_PAIRS = 2_500
 _ROWS_PREDICTED_AT_ONCE = 16_384
 
 
@@ -103,6 +104,9 @@ def _refill(
     classes = tuple(map(str, observed.common_levels)) if observed.is_category else ()
     rows, schema = lesson.rows[is_learnt], Schema(features, gaps.features[lesson.index].name, classes)
     dataset = Dataset(schema, values[np.ix_(rows, lesson.predictors)], target[is_learnt], rows)
+    # The best cut of a category sorts its levels once for every class.
+    if len(classes) * max(len(feature.levels or ()) for feature in features) > _MOST_LEVEL_PAIRS:
+        settings = replace(settings, split_rule=SplitRule.RANDOM)
     forest = Trainer(dataset, n_threads).train(settings, progress).forest
     progress.check()
     gap_rows = gaps.gap_rows(lesson.index)

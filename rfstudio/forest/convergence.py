@@ -28,7 +28,7 @@ class Convergence:
 
     @property
     def has_converged(self) -> bool:
-        return self.n_trees >= MIN_TREES and self.spread <= self.tolerance
+        return bool(self.n_trees >= MIN_TREES and self.spread <= self.tolerance)
 
 
 def measure_convergence(

@@ -1,5 +1,6 @@
 """Owns the Study. Widgets call its commands and redraw on its signals."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -170,13 +171,8 @@ class AppState(QObject):
     def want(self, asker: str, *extras: Analysis[Any]) -> None:
         """Compute these beside the Overview, for this and every later forest, until the asker wants others."""
         self._extras[asker] = extras
-        wanted = (
-            *VERDICT,
-            OTHERS,
-            *self._extras.get("page", ()),
-            *OVERVIEW,
-            *self._extras.get("selection", ()),
-        )
+        page = self._extras.get("page", ())  # what is on screen comes first
+        wanted = (*VERDICT, OTHERS, *page, *OVERVIEW, *itertools.chain(*self._extras.values()))
         if wanted != self._wanted:
             self._wanted = wanted
             if self.study and self.study.is_grown and self.can_train:

@@ -75,6 +75,7 @@ class ChartView(QWidget, Generic[Chart]):
         self._entries = self.draw(chart)
         self.mark_rows(chart, self.selected)
         self._fit_to_size(chart)
+        self._check_items()
         if not stays_zoomed:
             self.reset_view()
 
@@ -154,6 +155,15 @@ class ChartView(QWidget, Generic[Chart]):
             self.picked.emit(found)
         if self.plot.viewRect().contains(spot) and (rows := self.rows_at(self.chart, spot)) is not None:
             self.rows_picked.emit(rows, adds_to_selection(event))
+
+    def _check_items(self) -> None:
+        """An exception in an item's bounds crashes the process if Qt is the first to ask for them."""
+        try:
+            for item in self.plot.allChildren():
+                item.boundingRect()
+        except Exception:
+            self.plot.clear()
+            raise
 
     def _note_zoom(self) -> None:
         self._set_zoomed(True)

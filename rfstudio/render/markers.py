@@ -14,6 +14,7 @@ from rfstudio.kernels.layout import Array
 
 _SHAPES = ("o", "t1", "s", "d", "+")  # five shapes and eight colours give forty distinct markers
 _MAX_CLASSES_BY_COLOUR_ALONE = 5
+_MOST_DRAWN_BLINDLY, _LAYERS_SEEN = 5000, 4
 _SHAPE_SCALES = {"t1": 1.2, "s": 0.9, "d": 1.3, "+": 1.25}
 
 
@@ -67,6 +68,8 @@ class PointCloud(pg.GraphicsObject):
         )
         if not len(shown):
             return
+        if len(shown) > _MOST_DRAWN_BLINDLY:
+            shown = shown[_uppermost((x[shown] - area.left()) * ratio, (y[shown] - area.top()) * ratio)]
         side = 2 * int(np.ceil(0.7 * self.size * ratio))
         self._fragments.resize(len(shown))
         fragments = self._fragments.ndarray()
@@ -89,3 +92,14 @@ class PointCloud(pg.GraphicsObject):
             for index, marker in enumerate(self._markers):
                 marker.paint(painter, QPointF(side / 2, side * (index + 0.5)), self.size * ratio)
         return stamps
+
+
+def _uppermost(x: Array, y: Array) -> Array:
+    """A mask of the last few points on each pixel. Any under those would not show."""
+    pixels = y.astype(np.int64) * (int(x.max()) + 1) + x.astype(np.int64)
+    is_kept, on_top = np.zeros(len(x), bool), np.empty(pixels.max() + 1, np.int64)
+    for _ in range(_LAYERS_SEEN):
+        rest = np.flatnonzero(~is_kept)
+        on_top[pixels[rest]] = rest
+        is_kept[on_top[pixels[rest]]] = True
+    return is_kept

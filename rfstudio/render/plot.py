@@ -70,6 +70,8 @@ class PlotView(ChartView[PlotChart]):
         """Returns its swatch."""
         colour, shown = colour_of(series.ink), np.isfinite(series.x) & np.isfinite(series.y)
         x, y = np.asarray(series.x, float)[shown], np.asarray(series.y, float)[shown]
+        if not len(x):
+            return Marker(colour)
         if series.shape is Shape.BARS:
             width = 0.92 * _bar_width(series)
             self.plot.addItem(pg.BarGraphItem(x=x, height=y, width=width, brush=colour, pen=pg.mkPen(None)))

@@ -73,7 +73,7 @@ class ScatterView(ChartView[ScatterChart]):
             self.plot.removeItem(self._marks.pop())
         at = self._order[:0]
         if chart.rows is not None and len(rows):
-            at = self._order[np.isin(chart.rows[self._order], rows)]
+            at = self._order[(np.isin(chart.rows, rows) & ~np.isnan(chart.x + chart.y))[self._order]]
         self._cloud.setOpacity(1 if len(at) == 0 else 0.6 if len(at) == 1 else _UNSELECTED_OPACITY)
         if len(at):
             self._marks.append(

@@ -91,8 +91,8 @@ def measure(window, path):
     print(f"scikit-learn's bare fit: {theirs:.2f} s, {theirs / seconds:.1f} times as long as the Overview")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_in_window(measure, description):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("file", type=Path)
     path, _application = parser.parse_args().file, create_application()
     with tempfile.TemporaryDirectory() as folder:
@@ -102,4 +102,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run_in_window(measure, __doc__)

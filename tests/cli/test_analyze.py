@@ -62,7 +62,7 @@ def test_files_cover_every_row_and_do_not_depend_on_threads(run, tmp_path):
     assert (cases["trees"] == 500).tolist() == sex.isna().tolist()
     wrong = (cases["actual"] != cases["predicted"])[sex.notna()].mean()
     assert files["oob_curve.csv"].set_index("trees")["oob_error"][500] == pytest.approx(wrong)
-    assert files["map.csv"].dropna(subset=["x", "y"])["row"].tolist() == list(np.flatnonzero(sex.notna()) + 1)
+    assert files["map.csv"].dropna(subset=["x", "y"])["row"].tolist() == list(range(1, 345))
     assert list(files["importance.csv"])[:5] == ["feature", "mda", "mda_se", "mdi", "mdi_per_split"]
 
 

@@ -41,7 +41,7 @@ class Driver:
     def settle(self):
         def is_idle():
             return (state := self.window.state) and not any(
-                lane.progress for lane in (*state.lanes, state.telling)
+                lane.progress for lane in (state.telling, *state.lanes)
             )
 
         self.wait(is_idle)

@@ -102,7 +102,7 @@ def test_the_selected_row_is_followed_wherever_it_was_chosen(app, page):
     assert (selection.only_row, page.tree.block.path) == (299, path)
     assert in_sight(page.tree.view, path)
     assert len(page.path.text.toPlainText().splitlines()) == len(path)
-    assert table.currentIndex().row() == 299
+    assert table.rows.marked.nonzero()[0].tolist() == [299]
 
     table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
     table.scrollToTop()
@@ -119,7 +119,7 @@ def test_a_row_without_a_target_has_a_path_and_markup_stays_text(app, tmp_path):
     page = app.page("Trees")
     app.type("Row to follow", 6)
     assert page.path.text.toPlainText().splitlines() == [
-        "The tree says b. The row has no “y”, so no tree learned from it.",
+        "The tree says b. No tree learned from this row.",
         "1. Is <b>x at most 4? It is 7, so no.",
     ]
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from weakref import ref
 
 import numpy as np
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
 
 from rfstudio import words
 from rfstudio.gui.panels.group import GroupView
@@ -22,6 +23,8 @@ from rfstudio.present.selection import (
 from rfstudio.progress import Progress
 from rfstudio.study.row_analyses import OTHERS, OUTLIERS
 from rfstudio.study.study import Study
+
+_LAYOUT_ROUNDS = 4
 
 
 class SelectionPanel(QFrame):
@@ -44,13 +47,14 @@ class SelectionPanel(QFrame):
         self.setLayout(column(header, (self._views, 1), footer, spacing=6, margins=(12, 10, 10, 8)))
         self.setFixedWidth(max(268, self.fontMetrics().horizontalAdvance("0") * 36))
         self.hide()
+        state.opened.connect(self.ensurePolished)  # or the first click would wait for it
         state.selection.changed.connect(self._refresh)
         state.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         state, rows, only_row = self._state, self._state.selection.rows, self._state.selection.only_row
-        self.setVisible(len(rows) > 0)
         if not (study := state.study) or not len(rows):
+            self._set_open(False)
             self._told = ()
             state.telling.abandon()
             state.want("selection")
@@ -60,7 +64,14 @@ class SelectionPanel(QFrame):
         self.leave.setVisible(not is_out.all())
         self.bring.setVisible(bool(is_out.any()))
         self._tell(study)
-        state.want("selection", *([] if only_row is None else [OUTLIERS]))
+        self._set_open(True)
+
+    def _set_open(self, is_open: bool) -> None:
+        """Layouts settle in rounds, and the charts would be painted after each."""
+        if is_open == self.isHidden():
+            self.setVisible(is_open)
+            for _ in range(_LAYOUT_ROUNDS):
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _tell(self, study: Study) -> None:
         rows, only_row, lane = self._state.selection.rows, self._state.selection.only_row, self._state.telling
@@ -89,6 +100,8 @@ class SelectionPanel(QFrame):
             self.group.show_story(story)
         self._views.setCurrentWidget(self.row if isinstance(story, RowStory) else self.group)
         self._views.setEnabled(True)
+        # Only now, since the search takes every core.
+        self._state.want("selection", *([OUTLIERS] if isinstance(story, RowStory) else []))
 
     def _leave_out(self) -> None:
         rows = frozenset(self._state.selection.rows.tolist())

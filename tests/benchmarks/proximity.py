@@ -1,0 +1,73 @@
+"""The proximity tools beside the fit, and a click on the map, in the real window.
+
+python -m tests.benchmarks.proximity FILE
+"""
+
+import resource
+import time
+
+from tests.benchmarks.overview import pause, run_in_window, run_until
+
+# isort: split
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from rfstudio.analyses.proximity_map import draw_map
+from rfstudio.forest.training import Trainer
+from rfstudio.study.row_analyses import CLUSTERS, OUTLIERS, prototypes_for
+
+N_CLICKS = 20
+
+
+def click_seconds(window, row):
+    """From the click until the side panel has the row and all that changed is painted."""
+    view, state = window.workspace.overview.map.view, window.state
+    pause(0.15)
+    pixel = view.canvas.mapFromScene(view.plot.mapViewToScene(QPointF(view.chart.x[row], view.chart.y[row])))
+    started = time.perf_counter()
+    QTest.mouseClick(view.canvas.viewport(), Qt.MouseButton.LeftButton, pos=pixel)
+    run_until(lambda: not state.telling.progress)
+    QApplication.processEvents()
+    assert window.workspace.side.row.isVisible()
+    return time.perf_counter() - started
+
+
+def measure(window, path):
+    run_until(lambda: window.state and not window.startup.lane.progress)
+    state = window.state
+    window.open_file(path)
+    run_until(lambda: state.is_complete or (state.can_train and state.train()))
+    started = time.perf_counter()
+    fit = Trainer(state.study.dataset).train(state.study.settings)
+    fitted = time.perf_counter()
+    draw_map(fit)
+    fit_seconds = fitted - started
+    print(f"fit: {fit_seconds:.2f} s; map: {time.perf_counter() - fitted:.2f} s")
+    del fit
+
+    total = 0
+    for name, analysis in (
+        ("outliers", OUTLIERS),
+        ("prototypes", prototypes_for(state.study.task)),
+        ("clusters", CLUSTERS),
+    ):
+        state.want("benchmark", analysis)
+        seconds, _ = run_until(lambda analysis=analysis: analysis in state.study.results)
+        total = seconds + (total if name == "prototypes" else 0)  # they share the search for neighbours
+        print(f"{name}: {total:.2f} s, {total / fit_seconds:.1f} times the fit")
+
+    state.want("benchmark")
+    state.change_settings(seed=1)  # so that the first clicks compete with the search for outliers
+    run_until(lambda: state.is_complete or (state.can_train and state.train()))
+    rows = np.random.default_rng(0).integers(state.study.dataset.n_real, size=N_CLICKS)
+    first, *times = (click_seconds(window, row) for row in rows)
+    print(f"first click, which opens the panel: {first:.3f} s")
+    print(f"further clicks: median {np.median(times):.3f} s, longest {max(times):.3f} s")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    window.close()
+
+
+if __name__ == "__main__":
+    run_in_window(measure, __doc__)

@@ -108,7 +108,7 @@ def test_the_selected_row_is_followed_wherever_it_was_chosen(app, page):
     table.scrollToTop()
     app.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(1, 1)).center())
     assert (selection.only_row, page.row.value(), page.path.heading.text()) == (342, 343, "Path of row 343")
-    app.click("Stop following the row")
+    app.click("Clear the selection")
     assert (len(selection.rows), page.tree.block.path, page.path.isVisible()) == (0, (), False)
 
 

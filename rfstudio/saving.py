@@ -43,6 +43,14 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def check_destination(path: Path, endings: tuple[str, ...]) -> None:
+    """For refusing before the work rather than after it."""
+    if path.suffix.lower() not in endings:
+        raise InputError(f"{words.quoted(path.name)} must end in {' or '.join(endings)}.")
+    if not os.access(path.absolute().parent, os.W_OK) or not path.absolute().parent.is_dir():
+        raise InputError(f"{words.quoted(path.name)} cannot be written: its folder is absent or read-only.")
+
+
 def refuse_to_overwrite(paths: Iterable[Path], sources: Iterable[Path]) -> None:
     existing = list(filter(os.path.exists, paths))
     for source in filter(os.path.exists, sources):

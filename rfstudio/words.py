@@ -42,13 +42,13 @@ def quoted(name: object) -> str:
     return f"“{shorten(str(name))}”"
 
 
-def listing(items: Sequence[str], limit: int = 4) -> str:
+def listing(items: Sequence[str], limit: int = 4, link: str = "and") -> str:
     shown = [*items[: limit - 1], f"{len(items) - limit + 1:,} more"] if len(items) > limit else list(items)
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+    return f" {link} ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
 
 
-def names(items: Sequence[object], limit: int = 4) -> str:
-    return listing([quoted(item) for item in items], limit)
+def names(items: Sequence[object], limit: int = 4, link: str = "and") -> str:
+    return listing([quoted(item) for item in items], limit, link)
 
 
 def rows_from(n: int, first: int) -> str:

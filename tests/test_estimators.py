@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rfstudio.analyses.accuracy import measure_accuracy
@@ -210,3 +212,11 @@ def test_a_column_of_another_type_than_in_fit_is_not_misread_in_silence():
         model.predict(X.astype({"day": "int64"}))
     with pytest.warns(UserWarning, match="'site'"):
         model.predict(X.assign(site=[0, 1] * 10))
+
+
+def test_a_grid_search_runs_over_a_pipeline():
+    values, labels = load_iris(return_X_y=True)
+    pipeline = make_pipeline(StandardScaler(), ForestClassifier(20, random_state=0))
+    search = GridSearchCV(pipeline, {"forestclassifier__min_samples_leaf": [1, 70]}, cv=3).fit(values, labels)
+    assert search.best_params_ == {"forestclassifier__min_samples_leaf": 1}
+    assert search.best_score_ > 0.9

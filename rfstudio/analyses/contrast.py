@@ -1,7 +1,7 @@
 """What sets a group of rows apart from the rest, by more than chance would."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import numpy as np
@@ -33,6 +33,7 @@ class Trait:
     inside: float  # the median; for a level or for gaps the share of rows, which may be the smaller one
     outside: float
     level: int | None = None  # may be UNSEEN_LEVEL
+    means: tuple[float, float] | None = field(default=None, compare=False)  # of a number, inside and outside
 
 
 def contrast(features: tuple[Feature, ...], inside: Array, outside: Array) -> tuple[Trait, ...]:
@@ -56,7 +57,14 @@ def contrast(features: tuple[Feature, ...], inside: Array, outside: Array) -> tu
     for trait in sorted(found, key=lambda trait: (-trait.strength, trait.feature)):
         if trait.strength >= LEAST_STRENGTH:
             strongest.setdefault(trait.feature, trait)
-    return tuple(strongest.values())[:MOST_TRAITS]
+    return tuple(_with_means(trait, inside, outside) for trait in list(strongest.values())[:MOST_TRAITS])
+
+
+def _with_means(trait: Trait, inside: Array, outside: Array) -> Trait:
+    if trait.kind not in (TraitKind.HIGHER, TraitKind.LOWER):
+        return trait
+    here, there = (side[~np.isnan(side[:, trait.feature]), trait.feature] for side in (inside, outside))
+    return replace(trait, means=(float((here / len(here)).sum()), float((there / len(there)).sum())))
 
 
 def _sample(values: Array) -> Array:

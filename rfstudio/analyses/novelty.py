@@ -10,7 +10,7 @@ from rfstudio.data.schema import Feature
 from rfstudio.data.synthetic import against_synthetic
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.forest import Forest
-from rfstudio.forest.settings import Settings
+from rfstudio.forest.settings import Settings, Voting
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
@@ -122,6 +122,7 @@ def _can_reuse(fit: Fit) -> bool:
         fit.dataset.schema.is_unsupervised
         and fit.n_trees >= LEAST_TREES_REUSED
         and not fit.is_cross_validated
+        and fit.settings.voting is Voting.UNIT
         and bool(fit.oob.covered.all())
     )
 

@@ -8,41 +8,45 @@ from pathlib import Path
 from typing import Any
 
 from rfstudio.cli.request import asked_topics, check_flags, prepare_study
+from rfstudio.cli.source import prepare_engine
 from rfstudio.cli.terminal import print_notices, shown_progress
 from rfstudio.cli.text import as_text
+from rfstudio.data.reading import PROJECT_ENDING
 from rfstudio.errors import InputError
 from rfstudio.present import export
 from rfstudio.present.notices import notices_of
 from rfstudio.present.spreadsheets import write_table
 from rfstudio.present.topics import USUAL, Topic
 from rfstudio.progress import Progress
-from rfstudio.saving import refuse_to_overwrite
+from rfstudio.project.file import save_project
+from rfstudio.saving import check_destination, refuse_to_overwrite
 from rfstudio.study.analysis import Analysis
 from rfstudio.study.catalogue import IMPORTANCE, OVERVIEW, VERDICT
 from rfstudio.study.experiments import BORUTA, TUNING, Experiment
 from rfstudio.study.pipeline import Pipeline, planned, try_out
 from rfstudio.study.row_analyses import OTHERS
 from rfstudio.study.study import Study
-from rfstudio.study.warmup import COMPILING, exercise_kernels, load_kernels
 
 
 def run(arguments: argparse.Namespace) -> None:
     check_flags(arguments)
     study = prepare_study(arguments)
     asked = asked_topics(arguments, study)
+    if arguments.save:
+        check_destination(arguments.save, (PROJECT_ENDING,))
     if arguments.out:
         _prepare_folder(arguments.out, study, export.file_names([*USUAL, *asked]))
-    elif arguments.json and (arguments.extras or arguments.sweep or arguments.tree):
+    elif arguments.json and not arguments.save and (arguments.extras or arguments.sweep or arguments.tree):
         print(
             "Note: --with, --sweep and --tree add nothing to the JSON. Their files need --out.",
             file=sys.stderr,
         )
         asked = []
     with shown_progress() as progress:
-        if not load_kernels():
-            print(f"Note: {COMPILING}.", file=sys.stderr)
-            exercise_kernels()
+        prepare_engine()
         study = _compute(study, asked, arguments, progress)
+        if arguments.save:
+            save_project(study, arguments.save, progress)
     print_notices([*notices_of(study), *(study.new_rows.notices if study.new_rows else ())])
     if arguments.out:
         for name, frame in export.result_frames(study, [*USUAL, *asked]):
@@ -68,7 +72,7 @@ def _compute(
         study = study.adopting(features_per_node=best.features_per_node, split_rule=best.split_rule)
     usual = (
         (*OVERVIEW, *(topic.source for topic in USUAL))
-        if arguments.out
+        if arguments.out or arguments.save
         else ()
         if arguments.json
         else (IMPORTANCE,)

@@ -10,7 +10,7 @@ from rfstudio import __version__
 from rfstudio.cli import values
 from rfstudio.data.options import SEPARATORS, Reading
 
-_COMMANDS = ("analyze", "inspect", "compile")
+_COMMANDS = ("analyze", "predict", "inspect", "compile")
 # Spelled out, since the engine that defines them takes a second to import. A test compares them.
 PRESETS = ("single-tree", "coin-flip", "subsampling", "bagging", "subspaces", "random-forest", "extra-trees")
 EXTRAS = (
@@ -28,10 +28,11 @@ EXTRAS = (
 )
 _SAMPLINGS = ("bootstrap", "subsample", "coin-flip", "subspaces", "all-rows")
 _OVERVIEW = """commands:
-  rfstudio [FILE]          open the window
-  rfstudio analyze FILE    train a forest and report on it
-  rfstudio inspect FILE    show how a table is read
-  rfstudio compile         compile the engine now instead of at its first use
+  rfstudio [FILE]                 open the window, on a table or a project
+  rfstudio analyze FILE           train a forest and report on it
+  rfstudio predict PROJECT FILE   apply a saved forest to a table
+  rfstudio inspect FILE           show how a table is read
+  rfstudio compile                compile the engine now instead of at its first use
 
 A command explains its options with --help."""
 
@@ -43,6 +44,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         parser = argparse.ArgumentParser(f"rfstudio {argv[0]}", allow_abbrev=False)
         if argv[0] == "analyze":
             _add_analysis_flags(parser)
+        if argv[0] == "predict":
+            _add_prediction_flags(parser)
         if argv[0] != "compile":
             _add_table_flags(parser)
         return parser.parse_args(argv[1:], argparse.Namespace(command=argv[0]))
@@ -53,7 +56,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         epilog=_OVERVIEW,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to open in the window")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a project")
     parser.add_argument("--version", action="version", version=f"RF Studio {__version__}")
     if argv and not argv[0].startswith("-") and not Path(argv[0]).exists():
         parser.error(f"“{argv[0]}” is neither a file nor one of the commands ({', '.join(_COMMANDS)}).")
@@ -93,8 +96,31 @@ def _add_analysis_flags(parser: argparse.ArgumentParser) -> None:
         metavar="ROWS",
         help="rows not to train on, such as 3,10-20",
     )
+    add("--save", type=Path, metavar="PROJECT", help="save everything as a .rfstudio project")
     _add_growing_flags(parser.add_argument_group("growing").add_argument)
     _add_judging_flags(parser.add_argument_group("choosing and judging"))
+
+
+def _add_prediction_flags(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Predict each row of a table with the forest of a project."
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT", help="as saved by the window, or by analyze --save")
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE.csv",
+        help="the table with its predictions; CSV or xlsx",
+    )
+    add(
+        "--match",
+        action="append",
+        default=[],
+        type=values.pair,
+        metavar="FEATURE=COLUMN",
+        help="a feature's name in this table; nothing after = to do without it",
+    )
+    add("--threads", type=values.whole(1), metavar="N", help="default: all cores; never changes a result")
 
 
 def _add_growing_flags(add: Callable[..., object]) -> None:

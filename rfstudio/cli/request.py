@@ -12,6 +12,7 @@ from rfstudio.cli.source import read_as_asked
 from rfstudio.cli.terminal import print_notices, shown_progress
 from rfstudio.data.matching import open_second_table
 from rfstudio.data.new_rows import NewFile
+from rfstudio.data.options import ImportOptions
 from rfstudio.data.roles import Choices, find_column
 from rfstudio.data.schema import Task
 from rfstudio.data.table import Table
@@ -30,7 +31,7 @@ def prepare_study(arguments: argparse.Namespace) -> Study:
     settings, table = _settings(arguments), read_as_asked(arguments)
     with shown_progress() as progress:
         test_file = arguments.test and open_second_table(
-            arguments.test, table, progress, arguments.test_sheet
+            arguments.test, table, progress, ImportOptions(arguments.test_sheet)
         )
         new_file = arguments.new and NewFile(open_second_table(arguments.new, table, progress))
     study = planned(

@@ -46,6 +46,13 @@ def row_ranges(text: str) -> list[range]:
     return ranges
 
 
+def pair(text: str) -> tuple[str, str]:
+    name, sign, other = text.partition("=")
+    if not (name and sign):
+        raise argparse.ArgumentTypeError(f"“{text}” is not FEATURE=COLUMN")
+    return name, other
+
+
 def separator(text: str) -> str:
     mark = (SEPARATORS | {"\\t": "\t"}).get(text.lower(), text)
     if len(mark) != 1 or not mark.isascii() or mark in '"\n\r\0':

@@ -107,9 +107,11 @@ def _divide(table: Table, roles: Roles, rows: Array) -> tuple[Array, Array]:
     """The rows to train on, and those to test on."""
     if not roles.held_out:
         return rows, rows[:0]
-    strata = pd.factorize(table.frame[roles.target].iloc[rows], sort=True)[0]
-    groups = None if roles.group is None else number_groups(table.frame[roles.group].iloc[rows])
-    is_held = hold_out(strata, groups, roles.held_out)
+    # Divided with the left-out rows among them, so that leaving out a row does not change the test.
+    labelled = np.flatnonzero(has_target(table.frame[roles.target]))
+    strata = pd.factorize(table.frame[roles.target].iloc[labelled], sort=True)[0]
+    groups = None if roles.group is None else number_groups(table.frame[roles.group].iloc[labelled])
+    is_held = hold_out(strata, groups, roles.held_out)[np.isin(labelled, rows)]
     if not 0 < is_held.sum() < len(rows) - 1:
         units = "rows" if groups is None else "groups"
         raise InputError(

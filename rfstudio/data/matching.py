@@ -1,6 +1,7 @@
 """Reads a second table in the terms of the one that a forest was trained on."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,7 +26,7 @@ _MANY_UNSEEN = 0.2
 class ColumnsAbsent(InputError):
     def __init__(self, table: Table, names: Sequence[str]) -> None:
         super().__init__(
-            f"{words.quoted(table.name)} has no column called {words.names(names, 12)}, which the forest needs."
+            f"{words.quoted(table.name)} has no column called {words.names(names, 12, 'or')}, which the forest needs."
         )
         self.names = tuple(names)
 
@@ -37,26 +38,35 @@ class Matched:
 
 
 def open_second_table(
-    path: Path, first: Table, progress: Progress | None = None, sheet: str | None = None
+    path: Path, first: Table, progress: Progress | None = None, given: ImportOptions | None = None
 ) -> Table:
-    """With the options that the user gave for the first, unless it shows more of the same columns without."""
-    options = first.origin.options.of_file if first.origin else ImportOptions()
-    if sheet is None and first.origin and first.origin.source == path:  # then another of its sheets is meant
-        sheet = next(
-            (name for name in first.origin.grid.sheets if name != first.origin.grid.found.sheet), None
+    """With the options `given`; else with the first's, unless it shows more of the same columns in another way."""
+    given, model = given or ImportOptions(), first.origin
+    options = model.options.of_file if model else ImportOptions()
+    if given.sheet is None and model and model.source == path:  # then another of its sheets is meant
+        given = replace(
+            given, sheet=next((name for name in model.grid.sheets if name != model.grid.found.sheet), None)
         )
-    tables, failure = [], None
-    for attempt in dict.fromkeys(
-        (replace(options, sheet=sheet), ImportOptions(sheet, missing=options.missing))
-    ):
+    attempts = [replace(given, missing=(*given.missing, *options.missing))]
+    if replace(given, sheet=None) == ImportOptions():
+        # A line or two may be too little to tell names from values by.
+        attempts = [replace(options, sheet=given.sheet), *attempts, replace(attempts[0], header_row=1)]
+    known = set(map(_plain, first.frame.columns))
+
+    def n_known(table: Table) -> int:
+        return len(known.intersection(map(_plain, table.frame.columns)))
+
+    tables, failures = [], []
+    for attempt in dict.fromkeys(attempts):
         try:
             tables.append(open_table(path, attempt, progress))
         except InputError as error:
-            failure = error
-    if failure and not tables:
-        raise failure
-    known = set(map(_plain, first.frame.columns))
-    return max(tables, key=lambda table: len(known.intersection(map(_plain, table.frame.columns))))
+            failures.append(error)
+        if tables and 2 * n_known(tables[-1]) >= len(known):
+            break
+    if not tables:
+        raise failures[0]
+    return max(tables, key=n_known)
 
 
 def pair_columns(table: Table, names: Iterable[str]) -> dict[str, str]:
@@ -79,20 +89,32 @@ def pair_columns(table: Table, names: Iterable[str]) -> dict[str, str]:
 
 
 def match_table(
-    table: Table, training: Table, names: Sequence[str], pairs: Mapping[str, str] | None = None
+    table: Table, training: Table, names: Sequence[str], given: Mapping[str, str | None] | None = None
 ) -> Matched:
-    """`pairs` gives the table's column for those of the training columns `names` that it calls otherwise."""
-    pairs = pair_columns(table, [name for name in names if name not in (pairs or {})]) | dict(pairs or {})
-    if absent := [name for name in names if name not in pairs]:
+    """`names` are training columns. `given` has the table's own name for some, or None to do without one."""
+    given = {name: column for name, column in (given or {}).items() if name in names}
+    pairs = pair_columns(table, [name for name in names if name not in given])
+    pairs |= {name: column for name, column in given.items() if column is not None}
+    if absent := [name for name in names if name not in pairs and name not in given]:
         raise ColumnsAbsent(table, absent)
-    as_written, table = table, _read_alike(table, training, {name: pairs[name] for name in names})
+    if doubled := [column for column, count in Counter(pairs.values()).items() if count > 1]:
+        raise InputError(f"{words.names(doubled)} cannot stand for more than one feature.")
+    as_written, table = table, _read_alike(table, training, pairs)
     columns, doubts = {}, []
     for name in names:
+        if name not in pairs:
+            columns[name] = pd.Series(np.nan, table.frame.index)
+            doubts.append(
+                Notice("absent", f"{words.quoted(name)} counts as missing in every row.", is_warning=True)
+            )
+            continue
         series, model = table.frame[pairs[name]], training.frame[name]
         if training.columns[name].kind in (Kind.CATEGORY, Kind.TEXT):
             series = _spelled_alike(series, as_levels(model)[1])
         elif series.isna().all():
-            if len(written := as_written.frame[pairs[name]].dropna()) > 1:
+            if len(written := as_written.frame[pairs[name]].dropna()) > 1 and not all(
+                map(marks.is_gap, map(str, written))
+            ):
                 raise InputError(
                     f"{words.quoted(pairs[name])} in {words.quoted(table.name)} holds {words.names(written.unique())}, "
                     f"but held {kind_of(model)}s in training."
@@ -106,7 +128,7 @@ def match_table(
         columns[name] = series
         units = [each.habits.get(key, Habit()).unit for each, key in ((table, pairs[name]), (training, name))]
         doubts += _doubts(pairs[name], series, model, *units)
-    used = {None, *(pairs[name] for name in names)}
+    used = {None, *pairs.values()}
     notices = (
         replace(notice, text=f"In {words.quoted(table.name)}: {notice.text}", offers=(), plural=None)
         for notice in (*table.notices, *doubts)

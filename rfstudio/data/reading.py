@@ -23,7 +23,12 @@ from rfstudio.errors import InputError, OptionsMayHelp
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
+PROJECT_ENDING = ".rfstudio"
 _ROWS_WORTH_THREADS = 50_000
+
+
+def is_project(source: Path | Pasted) -> bool:
+    return isinstance(source, Path) and source.suffix.lower() == PROJECT_ENDING
 
 
 def open_table(
@@ -36,6 +41,8 @@ def open_table(
     options, progress = options or ImportOptions(), progress or Progress()
     progress.begin(f"Reading {source.name}")
     try:
+        if is_project(source):
+            raise Unreadable("it is a project, where a table is needed")
         if isinstance(source, Pasted):
             grid = read_pasted(source.text, options, progress)
         else:

@@ -9,6 +9,10 @@ from rfstudio.kernels.layout import Array
 REAL_OR_SYNTHETIC = ("real", "synthetic")
 
 
+def synthetic_schema(features: tuple[Feature, ...]) -> Schema:
+    return Schema(features, "origin", REAL_OR_SYNTHETIC, is_unsupervised=True)
+
+
 def against_synthetic(
     features: tuple[Feature, ...], values: Array, rows: Array, groups: Array | None = None
 ) -> Dataset:
@@ -17,7 +21,7 @@ def against_synthetic(
     both = np.concatenate([values, values])
     for feature in range(len(features)):
         both[n_rows:, feature] = values[random.randint(n_rows, size=n_rows), feature]
-    schema = Schema(features, "origin", REAL_OR_SYNTHETIC, is_unsupervised=True)
+    schema = synthetic_schema(features)
     return Dataset(
         schema, both, np.repeat([0.0, 1.0], n_rows), rows, None if groups is None else np.tile(groups, 2)
     )

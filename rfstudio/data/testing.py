@@ -1,6 +1,6 @@
 """Rows to test a forest on: a share that was held out of the table, or another file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,11 +34,17 @@ def held_out_rows(table: Table, training: Dataset, group: str | None) -> TestRow
     return TestRows(test, None, tuple(_unseen(test, training, table.frame)))
 
 
-def rows_of_file(file: Table, table: Table, training: Dataset, group: str | None) -> TestRows:
+def rows_of_file(
+    file: Table,
+    table: Table,
+    training: Dataset,
+    group: str | None,
+    pairs: Mapping[str, str | None] | None = None,
+) -> TestRows:
     schema, name = training.schema, words.quoted(file.name)
     try:
         groups = list(pair_columns(file, [group] if group else []))
-        matched = match_table(file, table, [*schema.feature_names, schema.target, *groups])
+        matched = match_table(file, table, [*schema.feature_names, schema.target, *groups], pairs)
         rows = np.flatnonzero(has_target(matched.frame[schema.target]))
         if not len(rows):
             raise InputError(f"No row of {name} has a value for {words.quoted(schema.target)}.")

@@ -11,11 +11,15 @@ _NO_SHARES = (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 _LEAST_WEIGHT = 1e-9  # so that the votes on a row never add up to nothing
 
 
+def unit_ballots(n_trees: int) -> Ballots:
+    return Ballots(np.ones(n_trees), *_NO_SHARES)
+
+
 def ballots_of(grove: Grove, dataset: Dataset, voting: Voting, of_folds: bool = False) -> Ballots:
     """Of the grove's own trees or, with `of_folds`, of those that cross-validate it."""
     grove = grove.judge if of_folds else grove
     if voting not in grove.known_ballots:
-        ballots = Ballots(np.ones(len(grove)), *_NO_SHARES)
+        ballots = unit_ballots(len(grove))
         if voting is Voting.AVERAGED:
             ballots = _leaf_shares(grove, dataset)
         elif voting is Voting.WEIGHTED:

@@ -54,6 +54,10 @@ class Trainer:
         train = self._train_until_converged if settings.auto_trees else self._train
         return train(settings, progress, patience)
 
+    def resume(self, fit: Fit) -> None:
+        """Go on from the trees of a forest on this dataset that was grown elsewhere."""
+        self._grown_by, self._groves = fit.settings.of_trees, list(fit.groves)
+
     def _train_until_converged(self, settings: Settings, progress: Progress, patience: float) -> Fit:
         fit, was_steady = (
             self._train(replace(settings, n_trees=AUTOMATIC_SIZES[0]), progress, patience),

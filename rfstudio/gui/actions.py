@@ -14,7 +14,8 @@ from rfstudio.gui.widgets.basics import without_mnemonic
 from rfstudio.render import theme
 
 _FILE_FILTER = (
-    "Tables (*.csv *.tsv *.txt *.dat *.data *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.sav *.zsav *.dta "
+    "Tables and projects (*.rfstudio *.csv *.tsv *.txt *.dat *.data "
+    "*.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.arff *.sav *.zsav *.dta "
     "*.sas7bdat *.xpt *.parquet);;All files (*)"
 )
 
@@ -38,14 +39,35 @@ class Actions(QObject):
         self.file_menu.addSeparator()
         self.open_with_options = _add(self.file_menu, "Open &with options…", "Ctrl+Shift+O")
         self.import_options = _add(self.file_menu, "&Import options…", "Ctrl+I")
-        self.import_options.setEnabled(False)
+        self.file_menu.addSeparator()
+        self.save = _add(self.file_menu, "&Save", QKeySequence.StandardKey.Save)
+        self.save_as = _add(self.file_menu, "Save &as…", "Ctrl+Shift+S")
+        self.report = _add(self.file_menu, "Repor&t…", "Ctrl+E")
         self.file_menu.addSeparator()
         _add(self.file_menu, "&Quit", "Ctrl+Q").triggered.connect(window.close)
 
+        edit = bar.addMenu("&Edit")
+        self.undo, self.redo = (
+            _add(edit, "&Undo", QKeySequence.StandardKey.Undo),
+            _add(edit, "&Redo", "Ctrl+Shift+Z"),
+        )
+        edit.addSeparator()
+        self.copy_command = _add(edit, "Copy as &command", "Ctrl+Shift+C")
+
         forest = bar.addMenu("Fo&rest")
         self.train, self.stop = _add(forest, "&Train", "Ctrl+R"), _add(forest, "&Stop", "Esc")
-        self.train.setEnabled(False)
-        self.stop.setEnabled(False)
+        self.predict = _add(forest, "&Predict…", "Ctrl+P")
+        self.needing_a_table = (self.import_options, self.save, self.save_as, self.copy_command)
+        for action in (
+            *self.needing_a_table,
+            self.train,
+            self.stop,
+            self.predict,
+            self.report,
+            self.undo,
+            self.redo,
+        ):
+            action.setEnabled(False)
 
         self.view_menu = bar.addMenu("&View")
         self.appearances = QActionGroup(self)

@@ -32,6 +32,10 @@ class Preferences:
         self._store.setValue("appearance", name)
 
     @property
+    def recovery_folder(self) -> Path:
+        return Path(self._store.fileName()).with_name("recovery")
+
+    @property
     def recent_files(self) -> list[Path]:
         saved = self._store.value("recent", [], list)
         return [Path(name) for name in saved] if isinstance(saved, list) else []

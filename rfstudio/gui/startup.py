@@ -30,7 +30,8 @@ class Startup(QObject):
     def _load(self, progress: Progress) -> Iterator[None]:
         try:
             progress.begin("Starting")
-            importlib.import_module("rfstudio.gui.workspace")
+            for module in ("workspace", "session"):
+                importlib.import_module(f"rfstudio.gui.{module}")
             yield
             importlib.import_module("rfstudio.study.warmup").prepare_kernels(progress)
             # The libraries' objects live for good; going through them again would stall the window.

@@ -13,7 +13,7 @@ from rfstudio.data.matching import open_second_table
 from rfstudio.data.new_rows import NewFile
 from rfstudio.data.notices import Change, Offer
 from rfstudio.data.options import ImportOptions, Pasted, Reading
-from rfstudio.data.reading import open_table, reopen_table
+from rfstudio.data.reading import is_project, open_table, reopen_table
 from rfstudio.data.roles import Choices
 from rfstudio.data.schema import Task
 from rfstudio.data.table import Table
@@ -25,6 +25,7 @@ from rfstudio.gui.jobs import Lane
 from rfstudio.gui.selection import Selection
 from rfstudio.gui.writer import Writer
 from rfstudio.progress import Progress
+from rfstudio.project.file import open_project
 from rfstudio.study.analysis import Analysis
 from rfstudio.study.catalogue import OVERVIEW, VERDICT
 from rfstudio.study.experiments import Experiment, Trial
@@ -39,13 +40,16 @@ _MILLISECONDS_BETWEEN_FRAMES = 80
 
 class AppState(QObject):
     opened = Signal()  # a table with other columns
+    renumbered = Signal()  # the same columns with other rows
+    received = Signal()  # a table to predict
     changed = Signal()
     failed = Signal(Exception)
 
     def __init__(self, wait_for_kernels: Callable[[Progress], None], parent: QObject) -> None:
         super().__init__(parent)
         self.study: Study | None = None
-        self.target_is_guessed = True
+        self.project: Path | None = None  # where the work was opened from or saved to
+        self.target_is_guessed, self.is_recovered = True, False
         self.growing: OobCurve | None = None
         self.seconds_needed: float | None = None  # set while a long training waits to be confirmed
         self.reading, self.training = Lane("reading", self), Lane("training", self)
@@ -84,12 +88,25 @@ class AppState(QObject):
 
     def open(self, source: Path | Pasted, options: ImportOptions | None = None) -> None:
         """What is open stays as it is unless the new table can be read."""
+        if isinstance(source, Path) and is_project(source):
+            self.open_project(source)
+            return
 
         def read(progress: Progress) -> Iterator[Study]:
             yield Study(_summarised(open_table(source, options, progress)))
 
         self._options_asked = None
         self.reading.start(read, self._begin)
+
+    def open_project(self, path: Path, is_recovered: bool = False) -> None:
+        def read(progress: Progress) -> Iterator[Study]:
+            self._wait_for_kernels(progress)
+            yield open_project(path, progress)
+
+        self._options_asked = None
+        self.reading.start(
+            read, lambda study: self._take_up(study, None if is_recovered else path, is_recovered)
+        )
 
     def reread(self, options: ImportOptions) -> None:
         """Read the open table in another way. Choices about the columns that remain are kept."""
@@ -144,7 +161,7 @@ class AppState(QObject):
         self._read_beside(path, lambda study, file: study.with_test_file(file))
 
     def receive(self, path: Path) -> None:
-        self._read_beside(path, lambda study, file: study.with_new_file(NewFile(file)))
+        self._read_beside(path, lambda study, file: study.with_new_file(NewFile(file)), self.received.emit)
 
     def change_settings(self, **changes: Any) -> None:
         if self.study:
@@ -208,7 +225,9 @@ class AppState(QObject):
         for lane in (*self.lanes, self.telling):
             lane.close()
 
-    def _read_beside(self, path: Path, add: Callable[[Study, Table], Study]) -> None:
+    def _read_beside(
+        self, path: Path, add: Callable[[Study, Table], Study], then: Callable[[], None] = lambda: None
+    ) -> None:
         """A second table, which `add` gives its place in the Study."""
         assert self.study
         table = self.study.table
@@ -219,18 +238,26 @@ class AppState(QObject):
         def accept(file: Table) -> None:
             assert self.study
             self._advance(add(self.study, file))
+            then()
 
         self.reading.start(read, accept)
 
     def _begin(self, study: Study) -> None:
         seed = self.study.settings.seed if self.study else Settings().seed
+        self._take_up(study.with_settings(Settings(seed=seed)))
+
+    def _take_up(self, study: Study, project: Path | None = None, is_recovered: bool = False) -> None:
         self.training.abandon()
         self.experimenter.lane.abandon()
-        self.study = study.with_settings(Settings(seed=seed))
+        self.study, self.project, self.is_recovered = study, project, is_recovered
+        self.growing, self.seconds_needed, self._options_asked = None, None, None
+        self.target_is_guessed, self._extras = not (project or is_recovered), {}
         self.selection.clear()
-        self.growing, self.target_is_guessed, self._options_asked = None, True, None
         self.opened.emit()
-        self._advance(self.study)
+        if study.fit and not study.is_grown:  # it was saved after Stop, and stays so
+            self.changed.emit()
+        else:
+            self._advance(self.study)
 
     def _replace_table(self, table: Table) -> None:
         assert self.study
@@ -241,9 +268,10 @@ class AppState(QObject):
                 target is not None and table.columns[target].kind != self.study.table.columns[target].kind
             )
             choices = replace(self._choices(), task=None) if is_retyped else self._choices()
-            if len(table.frame) != len(self.study.table.frame):  # then row numbers mean other rows
+            if _numbering(table) != _numbering(self.study.table):
                 choices = replace(choices, rows_left_out=frozenset())
                 self.selection.clear()
+                self.renumbered.emit()
             self.experimenter.lane.abandon()
             self._advance(self.study.with_table(table, choices))
         else:
@@ -326,3 +354,9 @@ def _summarised(table: Table) -> Table:
     """With its cached summary made, here on a worker, before the window asks for it."""
     _ = table.columns
     return table
+
+
+def _numbering(table: Table) -> tuple[object, ...]:
+    """Where this differs, the same row number means another row."""
+    assert table.origin
+    return len(table.frame), table.origin.grid.found.sheet, table.origin.grid.found.header_row

@@ -14,16 +14,16 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from rfstudio.data.options import ImportOptions, Pasted
 from rfstudio.errors import OUT_OF_MEMORY, InputError, OptionsMayHelp
-from rfstudio.examples import is_example
 from rfstudio.gui.actions import Actions
 from rfstudio.gui.panels.status import StatusBar
 from rfstudio.gui.panels.welcome import Welcome
 from rfstudio.gui.preferences import Preferences
 from rfstudio.gui.startup import Startup
-from rfstudio.gui.widgets.banner import Banner
+from rfstudio.gui.widgets.banner import Banner, RecoveryOffer
 from rfstudio.gui.widgets.basics import column
 
 if TYPE_CHECKING:
+    from rfstudio.gui.session import Session
     from rfstudio.gui.state import AppState
     from rfstudio.gui.workspace import Workspace
 
@@ -33,7 +33,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.state: AppState | None = None
         self.workspace: Workspace | None = None
-        self._preferences = preferences
+        self.session: Session | None = None
+        self._preferences, self._may_close = preferences, False
         self._waiting: Callable[[AppState], None] | None = None
         self._last_source: Path | Pasted | None = None  # the one being opened, or that failed to open
 
@@ -47,14 +48,14 @@ class MainWindow(QMainWindow):
         self.commands.import_options.triggered.connect(lambda: self._ask_for_options())
         self.commands.paste.triggered.connect(self._paste)
         self.commands.file_chosen.connect(self.open_file)
-        self.banner, self.status = Banner(), StatusBar(self.commands.stop)
+        self.banner, self.offer, self.status = Banner(), RecoveryOffer(), StatusBar(self.commands.stop)
         self.banner.remedy.clicked.connect(lambda: self._ask_for_options(self._last_source))
         self.welcome = Welcome(self.commands.open, preferences.recent_files)
         self.welcome.file_chosen.connect(self.open_file)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.welcome)
         central = QWidget()
-        central.setLayout(column(self.banner, (self._screens, 1), spacing=0))
+        central.setLayout(column(self.banner, self.offer, (self._screens, 1), spacing=0))
         self.setCentralWidget(central)
         self.setStatusBar(self.status)
         self.setWindowTitle("RF Studio")
@@ -71,7 +72,12 @@ class MainWindow(QMainWindow):
     def open_file(self, source: Path | Pasted, options: ImportOptions | None = None) -> None:
         self.banner.hide()
         self._last_source = source
-        self._when_loaded(lambda state: state.open(source, options))
+
+        def open_it(state: "AppState") -> None:
+            assert self.session
+            self.session.keeper.unless_unsaved(partial(state.open, source, options))
+
+        self._when_loaded(open_it)
 
     def _paste(self) -> None:
         copied = QApplication.clipboard().mimeData()
@@ -123,20 +129,37 @@ class MainWindow(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session and self.state and not self._may_close:
+            if self.state.writer.lane.progress:  # a file is being written, which closing would cut off
+                QTimer.singleShot(100, self, self.close)
+                event.ignore()
+                return
+            if self.session.keeper.is_dirty:
+                self.session.keeper.unless_unsaved(lambda: QTimer.singleShot(0, self, self.close_anyway))
+                event.ignore()
+                return
         self._preferences.geometry = self.saveGeometry()
         self.hide()
         self.startup.lane.stop()
         if self.state:
             self.state.close()
+        if self.session:
+            self.session.recovery.close()
         self.startup.lane.close()
         super().closeEvent(event)
 
+    def close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
+
     def _build_workspace(self) -> None:
+        from rfstudio.gui.session import Session
         from rfstudio.gui.state import AppState
         from rfstudio.gui.workspace import Workspace
 
         self.state = state = AppState(self.startup.wait_for_kernels, self)
         self.workspace = Workspace(state, self.commands)
+        self.session = Session(self, state, self._preferences)
         self._screens.addWidget(self.workspace)
         state.opened.connect(self._show_workspace)
         state.failed.connect(self._report)
@@ -147,15 +170,9 @@ class MainWindow(QMainWindow):
             self._waiting(state)
 
     def _show_workspace(self) -> None:
-        assert self.workspace and self.state and self.state.study
-        table = self.state.study.table
+        assert self.workspace
         self._screens.setCurrentWidget(self.workspace)
         self._last_source = None
-        self.commands.import_options.setEnabled(True)
-        self.setWindowTitle(f"{table.name} – RF Studio".replace("[*]", "[*][*]"))
-        source = table.origin and table.origin.source
-        if isinstance(source, Path) and not is_example(source):
-            self._preferences.remember(source)
 
     def _report(self, error: Exception) -> None:
         if isinstance(error, InputError):

@@ -2,16 +2,18 @@
 
 from functools import partial
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from rfstudio.gui.actions import Actions
+from rfstudio.gui.page import Page
 from rfstudio.gui.pages.cases.page import CasesPage
 from rfstudio.gui.pages.data import DataPage
 from rfstudio.gui.pages.error.page import ErrorPage
 from rfstudio.gui.pages.importance import ImportancePage
 from rfstudio.gui.pages.map.page import MapPage
 from rfstudio.gui.pages.overview import OverviewPage
+from rfstudio.gui.pages.predict import PredictPage
 from rfstudio.gui.pages.trees import TreesPage
 from rfstudio.gui.pages.tune.page import TunePage
 from rfstudio.gui.panels.controls import Controls
@@ -21,6 +23,8 @@ from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, action_button, button, column, row, styled
 from rfstudio.present.verdict import account
 
+_NARROWEST_PAGE = 640  # stated, so that the side panel squeezes the page and never widens the window
+
 
 class Workspace(QWidget):
     def __init__(self, state: AppState, commands: Actions) -> None:
@@ -28,41 +32,35 @@ class Workspace(QWidget):
         self._state, self._commands = state, commands
         header = self._build_header()
         self.controls, self.verdict = Controls(state, commands.train), VerdictPanel(state)
-        self.overview, self.data = OverviewPage(state), DataPage(state)
-        self.error, self.importance, self.map = (
+        self.overview, self.data, self.error = (
+            OverviewPage(state),
+            DataPage(state),
             ErrorPage(state, commands),
-            ImportancePage(state),
-            MapPage(state, commands),
         )
-        self.trees = TreesPage(state)
+        self.importance, self.map = ImportancePage(state), MapPage(state, commands)
         self.cases, self.tune = CasesPage(state, commands), TunePage(state, commands)
-        self.side = SelectionPanel(state)
-        self.tabs = QTabWidget()
-        self.tabs.setMinimumWidth(
-            640
-        )  # so that the side panel squeezes the page, and never widens the window
+        self.trees, self.predict = TreesPage(state), PredictPage(state, commands)
+        self.side, self.tabs = SelectionPanel(state), QTabWidget()
+        self.tabs.setMinimumWidth(_NARROWEST_PAGE)
         self.tabs.setAccessibleName("Pages")
         self.tabs.tabBar().setAccessibleName("Pages")
         commands.view_menu.addSeparator()
-        for number, page in enumerate(
-            (
-                self.overview,
-                self.data,
-                self.error,
-                self.importance,
-                self.map,
-                self.cases,
-                self.tune,
-                self.trees,
-            ),
-            start=1,
+        for page in (
+            self.overview,
+            self.data,
+            self.error,
+            self.importance,
+            self.map,
+            self.cases,
+            self.tune,
+            self.trees,
         ):
-            self.tabs.addTab(page, page.title)
-            action = commands.view_menu.addAction(page.title)
-            action.setShortcut(QKeySequence(f"Ctrl+{number}"))
-            action.setEnabled(False)
-            action.triggered.connect(partial(self.tabs.setCurrentWidget, page))
-            state.opened.connect(partial(action.setEnabled, True))
+            state.opened.connect(partial(self._add_page(page).setEnabled, True))
+        self._show_predictions = self._add_page(self.predict)
+        commands.predict.triggered.connect(
+            lambda: commands.ask_for_table("Open a table to predict", state.receive)
+        )
+        state.received.connect(self._turn_to_predictions)
 
         results = column(self.verdict, (self.tabs, 1), spacing=4, margins=(14, 10, 14, 8))
         self.setLayout(column(header, (row(self.controls, (results, 1), self.side, spacing=0), 1), spacing=0))
@@ -72,19 +70,33 @@ class Workspace(QWidget):
         for lane in state.lanes:
             lane.busy_changed.connect(self._refresh)
 
+    def _add_page(self, page: Page) -> QAction:
+        action = self._commands.view_menu.addAction(page.title)
+        action.setShortcut(QKeySequence(f"Ctrl+{self.tabs.addTab(page, page.title) + 1}"))
+        action.setEnabled(False)
+        action.triggered.connect(partial(self.tabs.setCurrentWidget, page))
+        return action
+
+    def _turn_to_predictions(self) -> None:
+        if not (self.cases.isVisible() and self.cases.novelty.isVisible()):  # which shows the new table too
+            self.tabs.setCurrentWidget(self.predict)
+
     def _build_header(self) -> QFrame:
         examples = button("Examples", role="menu")
         examples.setMenu(self._commands.examples)
         self.table_name, self.account = ElidedLabel("heading"), ElidedLabel("muted")
-        self.table_name.setMaximumWidth(360)
+        self.table_name.setMaximumWidth(240)
         header = styled(QFrame(), "header")
         parts = (
             action_button(self._commands.open),
             examples,
+            action_button(self._commands.save),
             6,
             self.table_name,
             (self.account, 1),
             action_button(self._commands.import_options),
+            action_button(self._commands.predict),
+            action_button(self._commands.report),
         )
         header.setLayout(row(*parts, margins=(14, 5, 14, 6)))
         return header
@@ -93,6 +105,11 @@ class Workspace(QWidget):
         state = self._state
         self._commands.train.setEnabled(state.can_train)
         self._commands.stop.setEnabled(any(lane.progress for lane in state.lanes))
+        for action in (self._commands.predict, self._commands.report):
+            action.setEnabled(bool(state.study and state.study.dataset))
+        has_new_file = bool(state.study and state.study.new_file)
+        self._show_predictions.setEnabled(has_new_file)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.predict), has_new_file)
         if state.study and (state.study.plan or state.study.table.name != self.table_name.text()):
             self.table_name.setText(state.study.table.name)
             self.account.setText(account(state.study))

@@ -19,7 +19,7 @@ from rfstudio.saving import refuse_to_overwrite
 if TYPE_CHECKING:
     from rfstudio.gui.state import AppState
 
-_KINDS = {"csv": "CSV table", "xlsx": "Excel workbook"}
+_KINDS = {"csv": "CSV table", "xlsx": "Excel workbook", "rfstudio": "RF Studio project"}
 
 
 class Writer(QObject):

@@ -68,10 +68,14 @@ def case_table(
         axis=1,
     )
     formats = _FORMATS | ({} if cases.schema.classes else dict.fromkeys(("Predicted", "Miss"), short_number))
+    formats = {name: show_value for name, show_value in formats.items() if name in columns}
     sentence = f"{len(rows):,} of {words.count(len(frame), 'row')}."
     if show is Show.ALL and not search and not cases.schema.is_unsupervised:
         n_unlabelled = int((cases.reasons == REASONS.index("no target")).sum())
         sentence += f" {n_unlabelled:,} without a target are given a prediction." * bool(n_unlabelled)
+    sentence += " The outlier scores are yet to be computed." * (OUTLIERS not in study.results)
+    if len(study.table.columns) > _MOST_OWN_COLUMNS:
+        sentence += f" The Data page has the columns after the first {_MOST_OWN_COLUMNS}."
     return TableBlock("Cases", sentence, _DEFINITION, frame.iloc[rows], formats, None, rows)
 
 
@@ -142,7 +146,8 @@ def _passes(show: Show, cases: Cases, scores: Array, selected: Array | None) -> 
 
 def _mentions(table: Table, text: str) -> Array:
     """Rows with that text within a label, or with exactly that number, or that row number."""
-    found, number = np.zeros(len(table.frame), bool), pd.to_numeric(text.replace(",", "."), errors="coerce")
+    found = np.zeros(len(table.frame), bool)
+    numbers = pd.to_numeric([text.replace(",", mark) for mark in (".", "")], errors="coerce")
     for name, column in table.columns.items():
         if column.kind is Kind.CATEGORY:
             codes, levels = as_levels(table.frame[name])
@@ -154,6 +159,6 @@ def _mentions(table: Table, text: str) -> Array:
                 .str.contains(text, case=False, regex=False, na=False)
                 .to_numpy(bool)
             )
-        elif column.kind is Kind.NUMBER and not np.isnan(number):
-            found |= table.frame[name].to_numpy() == number
-    return found | (np.arange(len(found)) + 1 == number)
+        elif column.kind is Kind.NUMBER and not np.isnan(numbers).all():
+            found |= np.isin(table.frame[name].to_numpy(), numbers)
+    return found | np.isin(np.arange(len(found)) + 1, numbers)

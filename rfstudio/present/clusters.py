@@ -33,11 +33,16 @@ def clusters_table(study: Study, clustering: Clustering) -> TableBlock:
         )
         for traits in clustering.traits
     ]
-    columns = {"Cluster": np.arange(clusters.n_clusters) + 1, "Rows": np.bincount(clusters.labels)}
+    columns = {
+        "Cluster": [str(number + 1) for number in range(clusters.n_clusters)],
+        "Rows": [f"{size:,}" for size in np.bincount(clusters.labels)],
+    }
     frame = pd.DataFrame({**columns, "Set apart by": [text or "no single feature" for text in described]})
     advice = (
         "as suggested" if clusters.n_clusters == clusters.suggested else f"{clusters.suggested} suggested"
     )
+    if study.n_clusters and study.n_clusters > clusters.n_clusters:
+        advice = f"too few different rows for {study.n_clusters}"
     silhouette = "" if np.isnan(clusters.silhouette) else f"; silhouette {clusters.silhouette:.2f}"
     sentence = f"{words.count(clusters.n_clusters, 'cluster')} ({advice}){silhouette}."
     members = [study.grown.dataset.rows[clusters.labels == number] for number in range(clusters.n_clusters)]

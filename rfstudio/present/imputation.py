@@ -65,6 +65,8 @@ def completed_sentence(filling: Filling) -> str:
     rest = f" Gaps remain in {words.listing(left, 3)}." if left else ""
     if not filling.filled:
         return f"Nothing was filled.{rest}" if left else "The table has no gaps."
+    if thin := [name for name, rows in filling.filled.items() if 2 * len(rows) > len(filling.frame)]:
+        rest = f" Most of {words.names(thin)} is now guesswork.{rest}"
     return f"Filled {words.count(filling.n_filled, 'cell')} in {words.count(len(filling.filled), 'column')}.{rest}"
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:  # so that inspecting a table need not load the engine
     from rfstudio.study.history import Pick
     from rfstudio.study.study import Study
 
-_FIRST = ("stopped", "sheets")  # they say what all the rest is about
+_FIRST = ("stopped", "sheets", "left-out")  # they say what all the rest is about
 _SAY_NOTHING_PARTICULAR = ("constant", "identifier", "text", "overflow")
 _RARE_RATIO, _POOR_RECALL = 0.25, 0.5
 _MAX_LINES_ALIKE = 3  # up to here, each keeps its own example and its own offer

@@ -66,7 +66,7 @@ def map_chart(
         colour = Colour.CLUSTER
     return ScatterChart(
         _TITLES[layout.distance],
-        _sentence(study.grown, layout, axes),
+        _sentence(study.grown, layout, axes, colour is Colour.CLUSTER),
         _DEFINITION,
         *axis_titles(layout, axes),
         x=x,
@@ -133,7 +133,7 @@ def _by_column(table: Table, name: str) -> Groups | Scale:
     return Scale(name, as_numbers(series), lambda days: str(np.datetime64(int(days), "D")))
 
 
-def _sentence(fit: Fit, layout: ProximityMap, axes: tuple[int, int]) -> str:
+def _sentence(fit: Fit, layout: ProximityMap, axes: tuple[int, int], shows_clusters: bool) -> str:
     points = layout.coordinates[:, axes]
     placed = np.flatnonzero(~np.isnan(points[:, 0]))
     n_absent = len(points) - len(placed)
@@ -142,8 +142,8 @@ def _sentence(fit: Fit, layout: ProximityMap, axes: tuple[int, int]) -> str:
         return "No tree made a split, so any pattern here is chance." + absent
     if not points[placed].any():
         return "The trees do not tell the rows apart along these axes." + absent
-    if fit.dataset.schema.is_unsupervised:
-        return "Rows that are alike lie together. Drag a loop around some to see what they share." + absent
+    if fit.dataset.schema.is_unsupervised or shows_clusters:
+        return "Rows that the forest finds alike lie together." + absent
     sample = np.random.default_rng(0).permutation(placed)[:_ROWS_COMPARED]
     x, y, target = points[sample, 0], points[sample, 1], fit.dataset.target[sample]
     distance = (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2

@@ -11,9 +11,10 @@ from rfstudio.analyses.contrast import contrast
 from rfstudio.analyses.nearest import find_nearest
 from rfstudio.analyses.others import REASONS
 from rfstudio.analyses.outliers import OUTLYING_SCORE
+from rfstudio.data.schema import Task
 from rfstudio.data.table import Table, cell_text
 from rfstudio.kernels.layout import Array
-from rfstudio.present.cases import as_outcomes, gather_cases, leading_votes, outcome_text
+from rfstudio.present.cases import gather_cases, leading_votes, outcome_text
 from rfstudio.present.units import SHORT
 from rfstudio.present.values import short_number, trait_figures, trait_phrase
 from rfstudio.study.row_analyses import CLUSTERS, OTHERS, OUTLIERS
@@ -156,15 +157,16 @@ def _summary(study: Study, rows: Array) -> str:
     cases = gather_cases(study)
     schema, actual = cases.schema, cases.actual[rows]
     known, lines = actual[~np.isnan(actual)], []
-    if len(known) and schema.classes:
-        counts = pd.Series(as_outcomes(schema.classes, known)).value_counts()
-        lines.append(
-            words.listing(
-                [f"{count:,} {words.shorten(name, 24)}" for name, count in counts[counts > 0].items()]
-            )
-            + "."
-        )
-        lines.append(f"{int(cases.is_wrong[rows].sum()):,} predicted wrongly.")
+    if (
+        schema.task is Task.CLASSIFICATION
+        and (labels := study.table.frame[schema.target].iloc[rows]).notna().any()
+    ):
+        counts = labels.dropna().map(cell_text).value_counts()
+        named = [f"{count:,} {words.shorten(name, 32)}" for name, count in counts[counts > 0].items()]
+        rest = [words.count(len(named) - 3, "more class", "more classes")] * (len(named) > 3)
+        lines.append(words.listing([*named[:3], *rest]) + ".")
+        if (cases.reasons[rows] < 0).any():
+            lines.append(f"{int(cases.is_wrong[rows].sum()):,} predicted wrongly.")
     elif len(known):
         middle, overall = short_number(np.median(known)), short_number(np.nanmedian(cases.actual))
         lines.append(f"Median {words.shorten(schema.target, 30)}: {middle}; of all rows, {overall}.")

@@ -106,6 +106,12 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any) -> Non
         return
     if isinstance(cell, bool | np.bool_):
         sheet.write_boolean(row, column, bool(cell))
+    elif isinstance(cell, pd.Timedelta) and cell < pd.Timedelta(0):  # which a sheet cannot show
+        sheet.write_string(row, column, f"-{cell_text(-cell)}")
+    elif (
+        isinstance(cell, int | np.integer) and abs(int(cell)) >= 10**15
+    ):  # of which a sheet would lose digits
+        sheet.write_string(row, column, str(cell))
     elif style and (not isinstance(cell, pd.Timestamp) or cell.year >= 1900):  # a sheet has no earlier dates
         sheet.write_datetime(row, column, cell, style)
     elif isinstance(cell, int | float | np.number) and np.isfinite(cell):

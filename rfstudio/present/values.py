@@ -34,13 +34,20 @@ def trait_phrase(table: Table, feature: Feature, trait: Trait) -> str:
     """Such as "high mass"."""
     name = words.shorten(feature.name, 30)
     if trait.kind in (TraitKind.HIGHER, TraitKind.LOWER):
-        is_date = table.frame[feature.name].dtype.kind in "Mm"
-        return f"{(('low', 'high'), ('early', 'late'))[is_date][trait.kind is TraitKind.HIGHER]} {name}"
+        ends = {"M": ("early", "late"), "m": ("short", "long")}.get(
+            table.frame[feature.name].dtype.kind, ("low", "high")
+        )
+        return f"{ends[trait.kind is TraitKind.HIGHER]} {name}"
     value = "missing" if trait.level is None else value_text(table, feature, trait.level)
     return f"{name} {'often' if trait.inside > trait.outside else 'seldom'} {value}"
 
 
 def trait_figures(table: Table, feature: Feature, trait: Trait) -> str:
-    if trait.kind in (TraitKind.HIGHER, TraitKind.LOWER):
-        return f"median {value_text(table, feature, trait.inside)} against {value_text(table, feature, trait.outside)}"
-    return f"{trait.inside:.0%} against {trait.outside:.0%}"
+    if trait.means is None:
+        return f"{trait.inside:.0%} against {trait.outside:.0%}"
+    medians, means = (
+        [value_text(table, feature, value) for value in pair]
+        for pair in ((trait.inside, trait.outside), trait.means)
+    )
+    measure, (here, there) = ("mean", means) if medians[0] == medians[1] else ("median", medians)
+    return f"{measure} {here} against {there}"

@@ -32,7 +32,7 @@ def verdict(study: Study) -> Verdict:
         headline, details = _of_classes(accuracy) if dataset.n_classes else _of_numbers(fit, accuracy)
         details += ["The forest is not clearly better than that guess."] * (not accuracy.beats_guessing)
     if test := study.result(TEST):
-        details.insert(0, _of_test(test))
+        details.insert(0, tell_test(test))
     if fit.n_trees < MIN_TREES:
         details.append("More trees would give a steadier result.")
     elif convergence := study.result(CONVERGENCE):
@@ -96,7 +96,7 @@ def _of_numbers(fit: Fit, accuracy: Accuracy) -> tuple[str, list[str]]:
     ]
 
 
-def _of_test(test: Accuracy) -> str:
+def tell_test(test: Accuracy) -> str:
     start, (low, high) = f"On {words.count(test.dataset.n_rows, 'test row')} it is", test.interval
     if test.dataset.n_classes:
         return (

@@ -59,9 +59,11 @@ class Pipeline:
         """
         if study.dataset is None:
             return
+        if self._trainer is None or self._trainer.dataset is not study.dataset:
+            self._trainer = Trainer(study.dataset, self._n_threads)
+            if study.fit:
+                self._trainer.resume(study.fit)
         if not study.is_grown:
-            if self._trainer is None or self._trainer.dataset is not study.dataset:
-                self._trainer = Trainer(study.dataset, self._n_threads)
             yield (study := study.with_fit(self._trainer.train(study.settings, progress, patience)))
         while analysis := next((each for each in with_needs(wanted()) if each not in study.results), None):
             progress.check()

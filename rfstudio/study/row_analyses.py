@@ -69,7 +69,7 @@ def prototypes_for(task: Task) -> Analysis[Prototypes]:
 
 
 def _cluster(study: "Study", progress: Progress, _: int | None) -> Clustering:
-    clusters, dataset = find_clusters(study[_EMBEDDING], study.n_clusters, progress), study.grown.dataset
+    clusters, dataset = find_clusters(study[EMBEDDING], study.n_clusters, progress), study.grown.dataset
     values, traits = dataset.values[: dataset.n_real], []
     for number in range(clusters.n_clusters):
         progress.check()
@@ -113,8 +113,8 @@ NEIGHBOURS = of_fit("neighbours", find_neighbours)
 OUTLIERS = Analysis(
     "outliers", lambda study, *_: score_outliers(study.grown.dataset, study[NEIGHBOURS]), needs=(NEIGHBOURS,)
 )
-_EMBEDDING = of_fit("embedding", embed_rows)
-CLUSTERS = Analysis("clusters", _cluster, needs=(_EMBEDDING,))
+EMBEDDING = of_fit("embedding", embed_rows)
+CLUSTERS = Analysis("clusters", _cluster, needs=(EMBEDDING,))
 _CLASS_PROTOTYPES = Analysis("prototypes", _of_classes, needs=(NEIGHBOURS,))
 _CLUSTER_PROTOTYPES = Analysis("cluster-prototypes", _of_clusters, needs=(NEIGHBOURS, CLUSTERS))
 FAMILIAR = Analysis("familiar", _learn_familiar)

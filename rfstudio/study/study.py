@@ -236,12 +236,17 @@ class Study:
         pick = Pick(self.pinned_choices.target, self.choices.held_out, settings=tuple(settings.items()))
         return replace(self.with_settings(replace(self.settings, **settings)), picks=(pick, *self.picks))
 
+    def settled(self) -> "Study":
+        """Content with the trees that it has, if it was stopped."""
+        return self.with_settings(replace(self.settings, n_trees=self.grown.n_trees, auto_trees=False))
+
     def without_forest(self) -> "Study":
         return replace(self, fit=None, results={})
 
     def returned_to(self, run: Run) -> "Study":
         study = self if run.setup == self.setup else self.with_choices(run.setup.choices)
-        return study.with_settings(replace(run.asked, n_trees=len(run.curve), auto_trees=False))
+        settings = replace(run.asked, n_trees=len(run.curve), auto_trees=False)
+        return study.with_settings(settings.within(study.dataset) if study.dataset else settings)
 
     def _without(self, outdated: Analysis[Any]) -> "Study":
         kept = {each: result for each, result in self.results.items() if outdated not in with_needs([each])}

@@ -85,7 +85,7 @@ def measure(window, path):
     state.change_settings(seed=0)
     pause(0.3)
     started = time.perf_counter()
-    window.close()
+    window.close_anyway()
     print(f"close while growing: {time.perf_counter() - started:.3f} s")
     theirs = scikit_learn_seconds(fit)
     print(f"scikit-learn's bare fit: {theirs:.2f} s, {theirs / seconds:.1f} times as long as the Overview")

@@ -66,7 +66,7 @@ def measure(window, path):
     print(f"first click, which opens the panel: {first:.3f} s")
     print(f"further clicks: median {np.median(times):.3f} s, longest {max(times):.3f} s")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
-    window.close()
+    window.close_anyway()
 
 
 if __name__ == "__main__":

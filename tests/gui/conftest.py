@@ -25,12 +25,12 @@ def preferences(tmp_path):
 def app(qtbot, preferences):
     """A driver for a freshly started window. A thread that outlives the window fails the test."""
     window = MainWindow(preferences)
-    qtbot.addWidget(window)
+    qtbot.addWidget(window, before_close_func=MainWindow.close_anyway)
     window.resize(1280, 720)
     with qtbot.waitActive(window):
         window.show()
     yield Driver(qtbot, window)
-    window.close()
+    window.close_anyway()
     assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("rfstudio")]
 
 

@@ -1,8 +1,17 @@
 """Works the window as a person does: by names, clicks and keys."""
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QFileDialog, QLineEdit, QPushButton, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
 
 from rfstudio.gui.widgets.card import Card
 
@@ -68,7 +77,18 @@ class Driver:
 
     def open(self, path):
         self.drop(path)
+        if self.question:
+            self.click("Discard")
         self.settle()
+
+    @property
+    def question(self):
+        return next((box.text() for box in self.window.findChildren(QMessageBox) if box.isVisible()), None)
+
+    def press(self, keys):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        self.qtbot.keySequence(self.window, QKeySequence(keys))
 
     def type(self, name, text, within=None):
         field = self.find(QWidget, name, within)
@@ -133,7 +153,7 @@ class Driver:
 
     def answer_file_dialog(self, path):
         dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
-        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name = dialog.findChild(QLineEdit, QMessageBox, "fileNameEdit")
         name.setText(str(path))
         self.qtbot.keyClick(name, Qt.Key.Key_Return)
 

@@ -116,6 +116,38 @@ def test_selected_rows_are_exported_but_never_over_the_table(app, tmp_path):
     assert source.read_bytes() == EXAMPLES[1].path.read_bytes()
 
 
+def test_ctrl_adds_and_removes_lines_beside_a_selection_made_elsewhere(iris):
+    iris.window.state.selection.select([1, 2])
+    table = iris.page("Data").rows
+    for line, expected in ((6, [1, 2, 6]), (1, [2, 6]), (6, [2])):
+        iris.click_row(table, line, Qt.KeyboardModifier.ControlModifier)
+        assert selected(iris) == expected
+
+
+def test_leaving_out_a_row_keeps_the_test_rows(iris):
+    iris.page("Error")
+    iris.choose("Test on", "20% held out")
+    iris.settle()
+    before = iris.study.dataset
+    iris.window.state.selection.select(before.rows[:1])
+    iris.click("Leave the selected rows out of training")
+    iris.settle()
+    assert (iris.study.dataset.n_rows, iris.study.dataset.held_out.tolist()) == (
+        119,
+        before.held_out.tolist(),
+    )
+
+
+def test_a_column_named_like_one_of_ours_is_shown_as_it_is(app, tmp_path):
+    frame = pd.DataFrame(
+        {"Margin": ["wide", "thin"] * 15, "Votes": np.arange(30) % 7 + 1070, "y": np.arange(30) / 7}
+    )
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    app.open(tmp_path / "t.csv")
+    model = app.page("Cases", "Rows").table.view.rows
+    assert [model.text(0, model.columnCount() - back) for back in (2, 1)] == ["wide", "1070"]
+
+
 def test_another_table_clears_the_selection(iris):
     iris.click_plot(iris.space.overview.mistakes, 2, 2)
     iris.open(EXAMPLES[3].path)

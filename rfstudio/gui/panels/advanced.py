@@ -161,7 +161,11 @@ class Advanced(QScrollArea):
         if study is None or study.plan is None:
             return
         setup, known = study.setup, study.known_settings
-        changes = departures(replace(setup, held_out=0), known) if setup and known else []
+        changes = (
+            departures(replace(setup, held_out=0, rows_left_out=frozenset()), known)
+            if setup and known
+            else []
+        )
         self.toggle.setText(
             ("▸" if self.isHidden() else "▾") + " Advanced" + (f" ({len(changes)} set)" if changes else "")
         )

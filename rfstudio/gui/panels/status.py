@@ -28,7 +28,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.confirmation)
         self._confirming = QTimer(self, singleShot=True, interval=6000)
         self._confirming.timeout.connect(self.confirmation.clear)
-        self.confirmation.setContentsMargins(0, 0, 12, 0)
+        self.setContentsMargins(0, 0, 12, 0)
         self.setFixedHeight(self.fontMetrics().height() + 12)
         self._ticks = QTimer(self, interval=80)
         self._ticks.timeout.connect(self._refresh)

@@ -22,3 +22,16 @@ class Banner(QFrame):
         self.message.setText(text)
         self.remedy.setVisible(offer_options)
         self.show()
+
+
+class RecoveryOffer(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("offer")
+        self.message = label(wrap=True)
+        self.accept, self.decline = (
+            button("Recover", role="primary"),
+            button("Discard", name="Discard the recovered work"),
+        )
+        self.setLayout(row((self.message, 1), self.accept, self.decline, margins=(14, 6, 14, 6)))
+        self.hide()

@@ -49,7 +49,9 @@ class FrameModel(QAbstractTableModel):
     def text(self, row: int, column: int) -> str:
         value = self._column(column)[0][self.order[row]]
         show = self._formats.get(self._names[column])
-        return show(value) if show and not pd.isna(value) else cell_text(value)
+        return (
+            show(value) if show and pd.api.types.is_number(value) and not pd.isna(value) else cell_text(value)
+        )
 
     def short_text(self, row: int, column: int) -> str:
         """A computed number has 17 digits, of which the tooltip and a copy give the rest."""

@@ -1,7 +1,8 @@
 """A table whose lines are rows of the user's table, and so take part in the selection."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QTimer, Signal
+from PySide6.QtCore import QItemSelection, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
 
 from rfstudio.gui.widgets.table import FrameView
 from rfstudio.kernels.layout import Array
@@ -12,7 +13,7 @@ class LinkedView(FrameView):
 
     _table_rows: Array | None = None
     _selected: Array = np.empty(0, np.int64)
-    _is_picking = False
+    is_picking = _is_marking = False
 
     def link(self, table_rows: Array | None) -> None:
         """Say which row of the table each line of the frame is."""
@@ -27,23 +28,42 @@ class LinkedView(FrameView):
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
-        selection, model = self.selectionModel().selection(), self.rows
-        spans = [selection.at(index) for index in range(selection.count())]
-        # A click on a heading selects a whole column, but means to sort.
+        if self._table_rows is None or self.horizontalHeader().underMouse() or self._is_marking:
+            return  # a click on a heading selects a whole column, but means to sort
+        rows = self._rows_in(self.selectionModel().selection())
+        if QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
+            # Rows selected elsewhere are unknown to Qt, and must stay.
+            added, removed = self._rows_in(selected), self._rows_in(deselected)
+            is_toggle = len(added) == 1 and added[0] in self._selected and added[0] not in removed
+            rows = (
+                np.setdiff1d(self._selected, added)
+                if is_toggle
+                else np.union1d(np.setdiff1d(self._selected, removed), added)
+            )
+        elif not len(rows):
+            return
+        self.is_picking = True
+        self.rows_picked.emit(rows, False)
+        self.is_picking = False
+
+    def _rows_in(self, selection: QItemSelection) -> Array:
+        assert self._table_rows is not None
+        spans, model = [selection.at(index) for index in range(selection.count())], self.rows
         spans = [span for span in spans if not (1 < span.height() == model.rowCount() and span.width() == 1)]
-        if self._table_rows is not None and spans:
-            lines = np.concatenate([model.order[span.top() : span.bottom() + 1] for span in spans])
-            self._is_picking = True
-            self.rows_picked.emit(self._table_rows[lines], False)
-            self._is_picking = False
+        lines = np.concatenate(
+            [model.order[:0], *(model.order[span.top() : span.bottom() + 1] for span in spans)]
+        )
+        return np.unique(self._table_rows[lines])
 
     def _mark(self) -> None:
         if self._table_rows is None:
             return
         self.rows.marked = np.isin(self._table_rows, self._selected)
         self.viewport().update()
-        if not self._is_picking:
+        if not self.is_picking:
+            self._is_marking = True
             self.clearSelection()
+            self._is_marking = False
             QTimer.singleShot(0, self, self._bring_into_view)  # once the side panel has taken its room
 
     def _bring_into_view(self) -> None:

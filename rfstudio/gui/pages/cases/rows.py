@@ -10,6 +10,7 @@ from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import column, label, row, search_box
 from rfstudio.gui.widgets.card import Card
 from rfstudio.gui.widgets.choice import Choice
+from rfstudio.gui.widgets.linked_table import LinkedView
 from rfstudio.present.case_list import Show, case_table
 from rfstudio.study.analysis import Analysis
 from rfstudio.study.row_analyses import CLUSTERS, OTHERS, OUTLIERS
@@ -55,6 +56,6 @@ class RowsPart(Page):
 
     def _follow_selection(self) -> None:
         """A click within the list of selected rows must not shrink it to that row."""
-        if not (self.table.view and self.table.view.hasFocus() and self.isVisible()):
+        if not (isinstance(self.table.view, LinkedView) and self.table.view.is_picking):
             self._selected = self.state.selection.rows
             self.refresh_if_visible()

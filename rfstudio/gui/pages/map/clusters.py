@@ -42,6 +42,7 @@ class ClustersPart(Page):
             with QSignalBlocker(self.count):
                 self.count.setValue(count)
         self.suggest.setVisible(study.n_clusters is not None)
+        self.count.setEnabled(bool(count))
         self.export.setEnabled(found is not None)
         self.feed(
             self.map, study, (MAP, CLUSTERS), lambda: map_chart(study, study[MAP], colour=Colour.CLUSTER)

@@ -1,0 +1,23 @@
+"""How far a new row's prediction may be off, judged by the out-of-bag errors (conformal prediction)."""
+
+import math
+
+import numpy as np
+
+from rfstudio.forest.fit import Fit
+
+COVERAGE = 0.9
+
+
+def tolerated_miss(fit: Fit) -> float:
+    """The miss that nine new rows in ten stay within; infinite if there are too few rows to tell.
+
+    For classes, a miss is 1 minus the true class's share of the votes.
+    """
+    dataset, covered = fit.dataset, fit.oob.covered
+    if dataset.n_classes:
+        misses = 1 - fit.oob.shares[covered, dataset.target[covered].astype(np.intp)]
+    else:
+        misses = np.abs(fit.oob.predicted - dataset.target)[covered]
+    rank = math.ceil(round(COVERAGE * (len(misses) + 1), 9))
+    return float(np.partition(misses, rank - 1)[rank - 1]) if rank <= len(misses) else math.inf

@@ -1,0 +1,84 @@
+"""The forest's answers for a new table. The page appears once one is open."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from rfstudio.data.matching import pair_columns
+from rfstudio.gui.actions import Actions
+from rfstudio.gui.dialogs.matching import MOST_FEATURES, MatchDialog
+from rfstudio.gui.page import Page
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import ElidedLabel, button, column, row
+from rfstudio.gui.widgets.card import Card
+from rfstudio.gui.widgets.notices import NoticeList
+from rfstudio.present.notices import condense
+from rfstudio.present.predictions import prediction_notices, predictions_frame, predictions_table
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.predictions import predictions_for
+from rfstudio.study.study import Study
+
+
+class PredictPage(Page):
+    title = "Predict"
+
+    def __init__(self, state: AppState, commands: Actions) -> None:
+        super().__init__(state)
+        self.name, self.notices, self.table = ElidedLabel("heading"), NoticeList(), Card("Predictions")
+        self.match = button("Match columns…", self._match)
+        self.export = button("Save predictions…", self._export, "primary")
+        another = button("Another table…", commands.predict.trigger)
+        close = button(
+            "Close", lambda: state.apply(lambda study: study.with_new_file(None)), name="Close the new table"
+        )
+        tools = row((self.name, 1), self.match, another, close, self.export, spacing=6)
+        self.setLayout(column(tools, self.notices, (self.table, 1), spacing=6))
+
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        return (predictions_for(study.task),) if study.new_rows and not study.new_rows.problem else ()
+
+    def refresh(self, study: Study) -> None:
+        file, rows, analysis = study.new_file, study.new_rows, predictions_for(study.task)
+        self.name.setText(file.table.name if file else "")
+        self.notices.show_notices(condense(prediction_notices(study, study.result(analysis))))
+        self.export.setEnabled(study.result(analysis) is not None)
+        can_match = 0 < len(self._unmatched(study)) <= MOST_FEATURES
+        self.match.setVisible(can_match)
+        if rows and rows.problem:
+            self.table.say_instead(
+                f"{rows.problem}"
+                + "\nPress Match columns if it goes by another name." * (can_match and bool(rows.absent))
+            )
+        else:
+            self.feed(self.table, study, (analysis,), lambda: predictions_table(study, study[analysis]))
+
+    def _unmatched(self, study: Study) -> list[str]:
+        """The features that the user has matched, or has yet to."""
+        if not (study.new_file and study.new_rows and study.dataset):
+            return []
+        names = {*study.new_file.pairs, *study.new_rows.absent}
+        return [name for name in study.dataset.schema.feature_names if name in names]
+
+    def _match(self) -> None:
+        study = self.state.study
+        if not (study and study.new_file and study.dataset):
+            return
+        file, features = study.new_file, self._unmatched(study)
+        taken = set(
+            pair_columns(
+                file.table, [name for name in study.dataset.schema.feature_names if name not in features]
+            ).values()
+        )
+        dialog = MatchDialog(
+            self, features, [name for name in file.table.columns if name not in taken], file.pairs
+        )
+
+        def accept(pairs: Mapping[str, str | None]) -> None:
+            self.state.apply(lambda now: now.with_new_file(replace(file, pairs=pairs)))
+
+        dialog.chosen.connect(accept)
+        dialog.open()
+
+    def _export(self) -> None:
+        if (study := self.state.study) and (found := study.result(predictions_for(study.task))):
+            self.state.writer.save_table(self, "predictions", lambda _: predictions_frame(study, found))

@@ -1,0 +1,115 @@
+"""Keeps a spare copy of unsaved work, and finds the copies that a crash has left behind."""
+
+import contextlib
+import time
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from rfstudio import words
+from rfstudio.data.reading import PROJECT_ENDING
+from rfstudio.gui.jobs import Lane
+from rfstudio.gui.keeper import Keeper, work_in
+from rfstudio.gui.state import AppState
+from rfstudio.progress import Progress
+from rfstudio.project.file import save_project
+
+SECONDS_BEFORE_COPYING = 3.0
+_REST_FACTOR = 20  # a large table is copied less often, so that copying takes a small share of the time
+
+
+class Recovery(QObject):
+    """Each running window has a folder of its own, which it holds locked."""
+
+    def __init__(self, state: AppState, keeper: Keeper, folder: Path) -> None:
+        super().__init__(state)
+        self._state, self._keeper, self._root = state, keeper, folder
+        self._own = folder / uuid.uuid4().hex
+        self._locks: dict[Path, QLockFile] = {}
+        self._copied: tuple[object, ...] | None = None
+        self._seconds = 0.0
+        self.lane, self._timer = Lane("recovery", self), QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._copy)
+        keeper.changed.connect(self._follow)
+        self.lane.busy_changed.connect(self._follow)
+
+    def find_orphan(self) -> Path | None:
+        """The newest copy whose window is gone. No other window will offer it meanwhile."""
+        copies = []
+        with contextlib.suppress(OSError):
+            copies = sorted(
+                self._root.glob(f"*/[!.]*{PROJECT_ENDING}"), key=lambda path: -path.stat().st_mtime
+            )
+        return next(
+            (path for path in copies if path.parent not in self._locks and self._lock(path.parent)), None
+        )
+
+    def adopt(self, orphan: Path) -> None:
+        """The work in it is now this window's, and it is the spare copy."""
+        self.lane.abandon()
+        self.discard(self._own)
+        self._own, self._copied = orphan.parent, None
+
+    def discard(self, folder: Path) -> None:
+        if lock := self._locks.pop(folder, None):
+            self._empty(folder)
+            lock.unlock()
+            with contextlib.suppress(OSError):
+                folder.rmdir()
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.lane.close()
+        self.discard(self._own)
+        while self._locks:
+            self._locks.popitem()[1].unlock()
+
+    def _lock(self, folder: Path) -> bool:
+        lock = QLockFile(str(folder / "lock"))
+        lock.setStaleLockTime(0)  # stale only when its process is gone
+        if is_free := lock.tryLock(0):
+            self._locks[folder] = lock
+        return is_free
+
+    def _follow(self) -> None:
+        study = self._state.study
+        if self.lane.progress or not study:
+            return
+        if not self._keeper.is_dirty:
+            self._timer.stop()
+            if self._own in self._locks:
+                self.discard(self._own)
+            self._copied = None
+        elif work_in(study) != self._copied and not self._timer.isActive():
+            self._timer.start(round(1000 * max(SECONDS_BEFORE_COPYING, _REST_FACTOR * self._seconds)))
+
+    def _copy(self) -> None:
+        """Without the forest, which the settings and the seed bring back. A failure must not interrupt the user."""
+        if not (study := self._state.study):
+            return
+        bare, self._copied = study.without_forest(), work_in(study)
+        with contextlib.suppress(OSError):
+            self._own.mkdir(parents=True, exist_ok=True)
+        if self._own not in self._locks and not self._lock(self._own):
+            return
+        path = self._own / (words.file_name(study.table.name.partition(".")[0]) or "table")
+        path = path.with_suffix(PROJECT_ENDING)
+
+        def work(progress: Progress) -> Iterator[float]:
+            started = time.perf_counter()
+            save_project(bare, path, progress, compress=False)
+            self._empty(path.parent, path)
+            yield time.perf_counter() - started
+
+        self.lane.start(work, self._note_time)
+
+    def _note_time(self, seconds: float) -> None:
+        self._seconds = seconds
+
+    def _empty(self, folder: Path, kept: Path | None = None) -> None:
+        with contextlib.suppress(OSError):
+            for path in folder.glob(f"*{PROJECT_ENDING}"):
+                if path != kept:
+                    path.unlink()

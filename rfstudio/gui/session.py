@@ -1,0 +1,79 @@
+"""Ties the open work to the window: its title, saving, undo, and recovery after a crash."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from rfstudio import words
+from rfstudio.examples import is_example
+from rfstudio.gui.keeper import Keeper
+from rfstudio.gui.preferences import Preferences
+from rfstudio.gui.recovery import Recovery
+from rfstudio.gui.state import AppState
+from rfstudio.gui.undo import Undo
+
+if TYPE_CHECKING:
+    from rfstudio.gui.window import MainWindow
+
+
+class Session(QObject):
+    def __init__(self, window: "MainWindow", state: AppState, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._state, self._preferences = window, state, preferences
+        self._orphan: Path | None = None
+        commands = window.commands
+        self.keeper = keeper = Keeper(state, window)
+        self.undo, self.recovery = (
+            Undo(state, commands.undo, commands.redo),
+            Recovery(state, keeper, preferences.recovery_folder),
+        )
+        commands.save.triggered.connect(lambda: keeper.save())
+        commands.save_as.triggered.connect(lambda: keeper.save_as())
+        commands.copy_command.triggered.connect(keeper.copy_command)
+        keeper.saved.connect(preferences.remember)
+        keeper.changed.connect(self._show_title)
+        state.opened.connect(self._begin)
+        window.offer.accept.clicked.connect(lambda: keeper.unless_unsaved(self._recover))
+        window.offer.decline.clicked.connect(self._discard_orphan)
+        self._offer_recovery()
+
+    def _begin(self) -> None:
+        study = self._state.study
+        assert study and study.table.origin
+        for action in self._window.commands.needing_a_table:
+            action.setEnabled(True)
+        source = self._state.project or study.table.origin.source
+        if self._state.is_recovered and self._orphan:
+            self.recovery.adopt(self._orphan)
+            self._offer_recovery()
+        elif isinstance(source, Path) and not is_example(source):
+            self._preferences.remember(source)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        if study := self._state.study:
+            name = self._state.project.name if self._state.project else study.table.name
+            self._window.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – RF Studio")
+            self._window.setWindowModified(self.keeper.is_dirty)
+
+    def _offer_recovery(self) -> None:
+        self._orphan = self.recovery.find_orphan()
+        self._window.offer.setVisible(self._orphan is not None)
+        if self._orphan:
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(self._orphan.stat().st_mtime))
+            text = (
+                "RF Studio was not closed properly. "
+                f"Your unsaved work on {words.quoted(self._orphan.stem)} from {when} can be recovered."
+            )
+            self._window.offer.message.setText(text)
+
+    def _recover(self) -> None:
+        if self._orphan:
+            self._state.open_project(self._orphan, is_recovered=True)
+
+    def _discard_orphan(self) -> None:
+        if self._orphan:
+            self.recovery.discard(self._orphan.parent)
+        self._offer_recovery()

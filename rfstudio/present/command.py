@@ -1,0 +1,163 @@
+"""The command line that gives the same numbers as a Study."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from rfstudio import words
+from rfstudio.analyses.imputation import Method
+from rfstudio.data.options import SEPARATORS, ImportOptions
+from rfstudio.data.reading import is_project
+from rfstudio.data.table import Table
+from rfstudio.forest.settings import USUAL_SAMPLE_SIZES, Settings
+from rfstudio.present.topics import named_topics
+from rfstudio.study.study import Study
+
+Flag = tuple[str, object]  # None and False leave it out, and True gives it without a value
+
+
+def table_file(study: Study, project: Path | None) -> Path | None:
+    """Where a command can read the table: its own file if that is still there, or else the project."""
+    own = _path(study.table)
+    return own if own and os.path.isfile(own) else project  # noqa: PTH113 (it must not raise)
+
+
+def command_line(study: Study, path: Path, on_windows: bool = sys.platform == "win32") -> str:
+    arguments = command_arguments(study, path)
+    return " ".join(map(_quoted_for_windows if on_windows else shlex.quote, arguments))
+
+
+def _quoted_for_windows(argument: str) -> str:
+    """Also where only the shell's own signs call for it, which `subprocess.list2cmdline` leaves bare."""
+    if re.fullmatch(r"[\w.:\\/-]+", argument):
+        return argument
+    escaped = re.sub(r'(\\*)("|$)', r"\1\1\2", argument).replace('"', '""')
+    return f'"{escaped}"'
+
+
+def command_arguments(study: Study, path: Path) -> list[str]:
+    origin, arguments = study.table.origin, ["rfstudio", "analyze", str(path.absolute())]
+    reading = _reading(origin.options) if origin and not is_project(path) else ()
+    for name, value in (*reading, *_roles(study), *_settings(study), *_extras(study)):
+        if value is True:
+            arguments.append(f"--{name}")
+        elif value is not None and value is not False:
+            # A value that starts with a hyphen would be taken for a flag.
+            arguments += [f"--{name}={value}"] if str(value).startswith("-") else [f"--{name}", str(value)]
+    return arguments
+
+
+def _reading(options: ImportOptions) -> Iterator[Flag]:
+    separator = {mark: name for name, mark in SEPARATORS.items()}.get(
+        options.separator or "", options.separator
+    )
+    yield from (("sheet", options.sheet), ("encoding", options.encoding), ("separator", separator))
+    yield from (
+        ("decimal", options.decimal),
+        ("header-row", options.header_row),
+        ("keep-rows", options.keep_rows),
+    )
+    yield from (("missing", mark) for mark in options.missing)
+    yield from (("read", f"{column}={how}") for column, how in sorted(options.readings))
+
+
+def _roles(study: Study) -> Iterator[Flag]:
+    assert study.plan
+    roles, choices = study.plan.roles, study.choices
+    yield from (
+        (("unsupervised", True),)
+        if roles.target is None
+        else (("target", roles.target), ("task", roles.task))
+    )
+    for name in study.table.columns:
+        if name not in (roles.target, roles.group):
+            yield (
+                "ignore" if name in choices.ignored else "use",
+                name if name in choices.ignored | choices.used else None,
+            )
+    yield from (
+        ("group", roles.group),
+        ("holdout", roles.held_out or None),
+        ("leave-out", _ranges(choices.rows_left_out) or None),
+    )
+    if study.test_file and study.test and study.test.dataset:
+        yield from (
+            ("test", _path(study.test_file)),
+            ("test-sheet", study.test_file.origin and study.test_file.origin.options.sheet),
+        )
+
+
+def _settings(study: Study) -> Iterator[Flag]:
+    assert study.dataset and study.known_settings
+    known, usual = study.known_settings, Settings().resolved(study.dataset)
+    yield from (
+        ("trees", study.fit.n_trees if study.fit else known.n_trees),
+        ("features", known.features_per_node),
+        ("seed", known.seed),
+    )
+    yield (
+        "sample-size",
+        words.exact(known.sample_size)
+        if known.sample_size and known.sample_size != USUAL_SAMPLE_SIZES[known.sampling]
+        else None,
+    )
+    flags = {
+        "sampling": "sampling",
+        "subspace": "features_per_tree",
+        "split-rule": "split_rule",
+        "impurity": "impurity",
+    }
+    flags |= {"depth": "max_depth", "leaf-size": "min_leaf", "votes": "voting", "balance": "balance"}
+    yield from (
+        (flag, getattr(known, name))
+        for flag, name in flags.items()
+        if getattr(known, name) != getattr(usual, name)
+    )
+
+
+def _extras(study: Study) -> Iterator[Flag]:
+    filling = next(
+        (each for each in Method if named_topics(study.task, each)["imputation"].result_in(study)),
+        Method.MISSFOREST,
+    )
+    topics = {
+        name: topic
+        for name, topic in named_topics(study.task, filling).items()
+        if topic.result_in(study) is not None
+    }
+    names = [
+        name for name, topic in topics.items() if all(each in study.results for each in topic.also_needs)
+    ]
+    if study.keeps_only_confirmed:  # it ran on features that the command leaves out
+        names.remove("selection")
+    yield from (
+        ("with", ",".join(names) or None),
+        ("clusters", study.n_clusters),
+        ("fill", None if filling is Method.MISSFOREST else filling),
+    )
+    sweeps = [
+        each.options
+        for each in study.trials
+        if each.name == "sweep" and study.finding(each) and isinstance(each.options, tuple)
+    ]
+    if sweeps:  # all sweeps of one command are judged alike
+        yield from (("sweep", swept) for swept, n_folds in sweeps if n_folds == sweeps[-1][1])
+        yield "folds", sweeps[-1][1]
+    if study.new_file and study.new_rows and not study.new_rows.problem and not study.new_file.pairs:
+        yield "new", _path(study.new_file.table)
+
+
+def _path(table: Table) -> Path | None:
+    return table.origin.source.absolute() if table.origin and isinstance(table.origin.source, Path) else None
+
+
+def _ranges(rows: frozenset[int]) -> str:
+    runs = (
+        [row + 1 for _, row in run]
+        for _, run in groupby(enumerate(sorted(rows)), lambda pair: pair[1] - pair[0])
+    )
+    return ",".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)

@@ -1,0 +1,136 @@
+"""Predictions for a second table."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.intervals import COVERAGE
+from rfstudio.data.notices import Notice
+from rfstudio.kernels.layout import Array
+from rfstudio.present.blocks import TableBlock
+from rfstudio.present.cases import as_outcomes
+from rfstudio.present.novelty import novelty_reasons
+from rfstudio.present.selection import with_columns
+from rfstudio.present.values import short_number
+from rfstudio.present.verdict import tell_test
+from rfstudio.study.predictions import Predictions
+from rfstudio.study.study import Study
+
+_MOST_OWN_COLUMNS, _MOST_CLASSES_SHOWN = 40, 6
+_ROUNDING = 1e-12
+
+_DEFINITION = f"""All trees vote on each new row.
+
+Classes: the share of votes for each. "Plausible" lists those that cannot be ruled out; such lists hold the true \
+class for about {COVERAGE:.0%} of rows.
+Numbers: lower to upper is a {COVERAGE:.0%} interval, the prediction ± the {COVERAGE:.0%} point of the out-of-bag \
+misses. It holds on average over rows like the training rows, and is the same width for all.
+
+A novel row is unlike the training rows, so trust its prediction less. About one ordinary row in twenty is flagged."""
+
+
+def predictions_frame(study: Study, found: Predictions) -> pd.DataFrame:
+    assert study.new_file
+    return with_columns(study.new_file.table.frame, _answers(study, found))
+
+
+def predictions_table(study: Study, found: Predictions) -> TableBlock:
+    assert study.new_file
+    answers, classes = _answers(study, found), study.grown.dataset.schema.classes
+    shares = [f"votes:{name}" for name in classes if f"votes:{name}" in answers]
+    shown = {
+        name.capitalize(): values
+        for name, values in answers.items()
+        if name not in (*shares, "novel", "note")
+    }
+    first = {"Row": np.arange(len(study.new_file.table.frame)) + 1, "Predicted": shown.pop("Predicted")}
+    if len(shares) > _MOST_CLASSES_SHOWN:
+        votes: dict[str, object] = {"Votes": found.newcomers.votes.shares.max(axis=1)}
+    else:
+        votes = {f"Votes: {name.removeprefix('votes:')}": answers[name] for name in shares}
+    last = {
+        "Novel": pd.Categorical.from_codes(found.newcomers.novelty.is_novel - 1, ["novel"]),
+        "Note": answers["note"],
+    }
+    frame = with_columns(
+        study.new_file.table.frame.iloc[:, :_MOST_OWN_COLUMNS],
+        {**first, **votes, **shown, **last},
+        first=True,
+    )
+    formats = (
+        dict.fromkeys(votes, "{:.0%}".format)
+        if classes
+        else dict.fromkeys(("Predicted", "Lower", "Upper"), short_number)
+    )
+    return TableBlock(
+        "Predictions", predictions_sentence(found), _DEFINITION, frame, {"Row": str, **formats}, None
+    )
+
+
+def predictions_sentence(found: Predictions) -> str:
+    is_novel = found.newcomers.novelty.is_novel
+    text = f"{words.count(len(is_novel), 'row')} predicted, {int(is_novel.sum()):,} of them novel."
+    return f"{text} {tell_test(found.test)}" if found.test else text
+
+
+def prediction_notices(study: Study, found: Predictions | None) -> list[Notice]:
+    notices = [*(study.new_rows.notices if study.new_rows else ()), *(found.notices if found else ())]
+    if found and not study.grown.dataset.n_classes and math.isinf(found.tolerated_miss):
+        notices.append(
+            Notice(
+                "interval",
+                f"There were too few training rows for a {COVERAGE:.0%} interval.",
+                is_warning=True,
+            )
+        )
+    return notices
+
+
+def _answers(study: Study, found: Predictions) -> dict[str, object]:
+    schema, votes, miss = study.grown.dataset.schema, found.newcomers.votes, found.tolerated_miss
+    flags = {"novel": found.newcomers.novelty.is_novel, "note": _notes(study, found)}
+    if found.clusters is not None:
+        return {"predicted": pd.Categorical([f"Cluster {number + 1}" for number in found.clusters]), **flags}
+    if not schema.classes:
+        reach = miss if math.isfinite(miss) else np.nan
+        return {
+            "predicted": votes.predicted,
+            "lower": votes.predicted - reach,
+            "upper": votes.predicted + reach,
+            **flags,
+        }
+    shares = votes.shares
+    is_plausible = 1 - shares <= miss + _ROUNDING
+    is_plausible[np.arange(len(shares)), votes.predicted.astype(int)] = True
+    return {
+        "predicted": as_outcomes(schema.classes, votes.predicted),
+        **{f"votes:{name}": share for name, share in zip(schema.classes, shares.T, strict=True)},
+        **flags,
+        "plausible": _by_pattern(
+            is_plausible, lambda places: " | ".join(schema.classes[place] for place in places)
+        ),
+    }
+
+
+def _notes(study: Study, found: Predictions) -> Array:
+    assert study.new_rows and study.new_rows.values is not None
+    names, votes = study.grown.dataset.schema.feature_names, found.newcomers.votes
+    gaps = _by_pattern(
+        np.isnan(study.new_rows.values),
+        lambda places: f"missing: {words.listing([names[place] for place in places])}" * bool(len(places)),
+    )
+    ties = np.where(votes.tied & (found.clusters is None), "tied vote", "")
+    parts = zip(novelty_reasons(study, found.newcomers), gaps, ties, strict=True)
+    return np.array(["; ".join(filter(None, each)) or None for each in parts], object)
+
+
+def _by_pattern(marks: Array, describe: Callable[[Array], str]) -> Array:
+    """A text for each row's marks, made once for each pattern."""
+    packed = np.ascontiguousarray(np.packbits(marks, axis=1))
+    _, firsts, patterns = np.unique(
+        packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
+    )
+    return np.array([describe(np.flatnonzero(marks[row])) for row in firsts], object)[patterns]

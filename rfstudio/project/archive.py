@@ -1,0 +1,101 @@
+"""The zip archive: one JSON document, and the arrays that it names."""
+
+import json
+import math
+import struct
+import tokenize
+import zipfile
+import zlib
+from collections.abc import Collection
+from typing import IO, Any
+
+import numpy as np
+
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+
+DOCUMENT = "project.json"
+# All that zipfile, zlib, json and numpy raise on bytes that are not what they claim to be.
+UNREADABLE = (
+    *(zipfile.BadZipFile, zlib.error, struct.error, tokenize.TokenError, SyntaxError),
+    *(EOFError, RuntimeError, ValueError, KeyError, OverflowError, TypeError),
+)
+_MOST_BYTES = 64_000_000_000
+_BYTES_AT_ONCE = 1 << 24
+
+
+class Damaged(Exception):
+    """The message says what is wrong, after the places within the document that lead to it."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(problem)
+        self.places: list[str] = []
+
+
+def require(holds: object, problem: str) -> None:
+    if not holds:
+        raise Damaged(problem)
+
+
+class Packer:
+    def __init__(self, file: IO[bytes], progress: Progress, compress: bool) -> None:
+        self._progress = progress
+        self.zip = zipfile.ZipFile(
+            file, "w", zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED, compresslevel=1
+        )
+
+    def put(self, array: Array) -> str:
+        name, array = (
+            f"arrays/{len(self.zip.filelist)}.npy",
+            np.ascontiguousarray(array, array.dtype.newbyteorder("<")),
+        )
+        content = array.reshape(-1).view(np.uint8)
+        with self.zip.open(name, "w", force_zip64=array.nbytes > 1 << 30) as entry:
+            np.lib.format.write_array_header_1_0(entry, np.lib.format.header_data_from_array_1_0(array))
+            for start in range(0, len(content), _BYTES_AT_ONCE):
+                self._progress.check()
+                entry.write(content[start : start + _BYTES_AT_ONCE].data)
+        return name
+
+    def finish(self, document: dict[str, Any]) -> None:
+        self.zip.writestr(DOCUMENT, json.dumps(document, allow_nan=False))
+
+
+class Unpacker:
+    def __init__(self, archive: zipfile.ZipFile, progress: Progress) -> None:
+        self._zip, self._progress = archive, progress
+        self.sizes: dict[str, int] = {}  # of the named dimensions, as they become known
+        self.columns: Collection[str] = ()
+        self._bytes_read, self._n_bytes = 0, sum(entry.file_size for entry in archive.infolist())
+        require(self._n_bytes <= _MOST_BYTES, "it claims to be larger than any project")
+        methods = {entry.compress_type for entry in archive.infolist()}
+        require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}, "it is packed in an unknown way")
+
+    def document(self) -> Any:
+        require(DOCUMENT in self._zip.namelist(), f"it has no {DOCUMENT}")
+        return json.loads(self._zip.read(DOCUMENT))
+
+    def take(self, name: str) -> Array:
+        """Only plain numbers are read, so nothing in a file can run."""
+        self._progress.check()
+        require(name in self._zip.NameToInfo, "names an array that is not there")
+        size = self._zip.getinfo(name).file_size
+        with self._zip.open(name) as entry:
+            require(np.lib.format.read_magic(entry) == (1, 0), "is not a plain array")
+            shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(entry)
+            require(dtype.kind in "biufMm" and dtype.isnative and not is_fortran, "is not a plain array")
+            n_bytes = size - entry.tell()
+            require(
+                min(shape, default=0) >= 0 and math.prod(shape) * dtype.itemsize == n_bytes,
+                "has the wrong length",
+            )
+            content = np.empty(n_bytes, np.uint8)
+            for start in range(0, n_bytes, _BYTES_AT_ONCE):
+                self._progress.check()
+                part = content[start : start + _BYTES_AT_ONCE]
+                require(entry.readinto(part.data) == len(part), "is cut short")  # type: ignore[attr-defined]
+            entry.read()  # which checks the checksum of an empty array too
+        self._bytes_read += size
+        self._progress.report(min(1, self._bytes_read / self._n_bytes))
+        require(dtype.kind != "b" or content.max(initial=0) <= 1, "holds other things than true and false")
+        return content.view(dtype).reshape(shape)

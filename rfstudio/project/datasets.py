@@ -1,0 +1,85 @@
+"""The training rows in the file. They are saved as they were, since a later version may choose otherwise."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfstudio.data.building import number_groups
+from rfstudio.data.checks import check_dataset
+from rfstudio.data.dataset import Dataset
+from rfstudio.data.roles import Choices, assign_roles
+from rfstudio.data.schema import UNSEEN_LEVEL, Schema
+from rfstudio.data.table import Kind, Table
+from rfstudio.kernels.layout import Array
+from rfstudio.project.archive import require
+from rfstudio.project.forms import array, maybe, record
+from rfstudio.project.setups import ROWS, SCHEMA, pinned_to
+from rfstudio.study.plan import Plan
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    schema: Schema
+    rows: Array
+    held_out: Array
+    synthetic: Array | None
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Training":
+        synthetic = dataset.values[dataset.n_real :] if dataset.schema.is_unsupervised else None
+        return cls(dataset.schema, dataset.rows, dataset.held_out, synthetic)
+
+
+TRAINING = record(
+    Training, schema=SCHEMA, rows=ROWS, held_out=ROWS, synthetic=maybe(array(np.float64, None, None))
+)
+
+
+def restore_plan(table: Table, choices: Choices, training: Training) -> tuple[Choices, Plan]:
+    schema, roles = training.schema, assign_roles(table, choices)
+    if (roles.task, list(roles.features)) != (schema.task, schema.feature_names):
+        choices = pinned_to(choices, schema, roles.features)
+        roles = assign_roles(table, choices)
+    expected = (None if schema.is_unsupervised else schema.target, schema.feature_names)
+    require((roles.target, list(roles.features)) == expected, "its roles and its forest disagree")
+    dataset = _dataset(table, training, roles.group, np.array(sorted(choices.rows_left_out), np.int64))
+    require(bool(roles.held_out) == bool(len(dataset.held_out)), "its held-out rows and its roles disagree")
+    return choices, Plan(
+        roles, table.notices + roles.notices + check_dataset(table, dataset, roles.group), dataset
+    )
+
+
+def _dataset(table: Table, training: Training, group: str | None, left_out: Array) -> Dataset:
+    schema, rows, held_out, synthetic = training.schema, training.rows, training.held_out, training.synthetic
+    every = np.r_[rows, held_out, left_out]
+    require(len(rows) >= 2 and len(np.unique(every)) == len(every), "its rows overlap, or are too few")
+    for feature in schema.features:
+        is_label = table.columns[feature.name].kind in (Kind.CATEGORY, Kind.TEXT)
+        require(is_label == (feature.levels is not None), "a feature is not of its column's kind")
+    frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
+    values, groups = schema.encode(frame), None if group is None else number_groups(frame[group])
+    if schema.is_unsupervised:
+        require(
+            synthetic is not None and synthetic.shape == values.shape and not np.isinf(synthetic).any(),
+            "its synthetic rows do not fit",
+        )
+        values, target = np.concatenate([values, np.asarray(synthetic)]), np.repeat([0.0, 1.0], len(rows))
+        groups = None if groups is None else np.tile(groups, 2)
+    else:
+        require(
+            schema.classes or table.columns[schema.target].kind is Kind.NUMBER, "its target is not a number"
+        )
+        target = schema.encode_target(frame)
+        require(
+            not np.isnan(target).any() and table.frame[schema.target].iloc[held_out].notna().all(),
+            "a training row has no target",
+        )
+        require(len(np.unique(target)) >= len(schema.classes), "a class has no rows")
+    for index, feature in enumerate(schema.features):
+        if feature.levels is not None:
+            known = values[~np.isnan(values[:, index]), index]
+            require(
+                ((known > UNSEEN_LEVEL) & (known < len(feature.levels)) & (known % 1 == 0)).all(),
+                "a feature lacks a level",
+            )
+    return replace(Dataset(schema, values, target, rows, groups), held_out=held_out, left_out=left_out)

@@ -1,0 +1,212 @@
+"""Trees in the file. Kernels check no bounds, so every index is checked here before one sees it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfstudio.data.dataset import MAX_TARGET_SIZE, Dataset
+from rfstudio.data.schema import Schema
+from rfstudio.forest.fit import Fit
+from rfstudio.forest.forest import place_in
+from rfstudio.forest.grove import Grove, times_drawn
+from rfstudio.forest.oob import OobCounter
+from rfstudio.forest.settings import MAX_TREES, Settings
+from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, NODE, Array, Membership, Trees
+from rfstudio.progress import Progress
+from rfstudio.project.archive import require
+from rfstudio.project.forms import LARGEST, array, record
+from rfstudio.project.setups import MOST_FOLDS
+from rfstudio.threads import Workers
+
+_MOST_TREES_PER_GROVE, _ENTRIES_PER_GROVE = 32, 250_000
+
+
+@dataclass(frozen=True, eq=False)
+class FlatTrees:
+    """All the trees of a forest, however they were batched."""
+
+    first_node: Array
+    left: Array
+    feature: Array
+    gaps_go_right: Array
+    value: Array
+    level_sets: Array
+
+    def __len__(self) -> int:
+        return len(self.first_node) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class GrownTrees:
+    trees: FlatTrees
+    gains: Array
+    draws: Array
+
+
+TREES = record(
+    FlatTrees,
+    first_node=array(np.int64, None),
+    left=array(np.uint32, None),
+    feature=array(np.uint32, None, below="features"),
+    gaps_go_right=array(np.bool_, None),
+    value=array(np.float64, None),
+    level_sets=array(np.uint32, None),
+)
+GROWN = record(
+    GrownTrees,
+    trees=TREES,
+    gains=array(np.float64, None, least=0, below=LARGEST),
+    draws=array(np.uint16, None, "rows"),
+)
+
+
+def flatten(parts: Sequence[Trees]) -> FlatTrees:
+    nodes, sizes, sets, n_stored = [], [], [], 0
+    for part in parts:
+        own = part.nodes.copy()
+        is_category = own["test"] & IS_CATEGORY != 0
+        starts = own["value"][is_category].astype(np.int64)
+        # Groves may share one array of level sets, of which each uses a stretch.
+        first, end = (
+            (starts.min(), starts.max() + 1 + part.level_sets[starts.max()]) if len(starts) else (0, 0)
+        )
+        own["value"][is_category] += n_stored - first
+        n_stored += end - first
+        nodes.append(own)
+        sizes.append(np.diff(part.first_node))
+        sets.append(part.level_sets[first:end])
+    joined, first_node = np.concatenate(nodes), np.r_[0, np.concatenate(sizes).cumsum()]
+    gaps_go_right = joined["test"] & MISSING_GOES_RIGHT != 0
+    return FlatTrees(
+        first_node,
+        joined["left"],
+        joined["test"] >> FLAG_BITS,
+        gaps_go_right,
+        joined["value"],
+        np.concatenate(sets),
+    )
+
+
+def flatten_groves(groves: Sequence[Grove]) -> GrownTrees:
+    gains, draws = (
+        np.concatenate([grove.gains for grove in groves]),
+        np.concatenate([grove.members.draws for grove in groves]),
+    )
+    return GrownTrees(flatten([grove.trees for grove in groves]), gains, draws)
+
+
+def checked_trees(flat: FlatTrees, schema: Schema) -> Trees:
+    first_node, n_nodes = flat.first_node, len(flat.left)
+    require(
+        len(flat.feature) == len(flat.gaps_go_right) == len(flat.value) == n_nodes,
+        "its nodes' arrays differ in length",
+    )
+    require(1 <= len(flat) <= MAX_TREES * MOST_FOLDS, "it has no trees, or too many")
+    is_ordered = (first_node[1:] > first_node[:-1]).all()
+    require(
+        first_node[0] == 0 and first_node[-1] == n_nodes and is_ordered, "its trees do not divide its nodes"
+    )
+
+    splits = np.flatnonzero(flat.left)
+    tree = np.searchsorted(first_node, splits, "right") - 1
+    left = first_node[tree] + flat.left[splits]
+    require(
+        ((left > splits) & (left + 1 < first_node[tree + 1])).all(), "a node's child lies outside its tree"
+    )
+    n_parents = np.bincount(np.r_[left, left + 1, first_node[:-1]], minlength=n_nodes)
+    require((n_parents == 1).all(), "a node does not have exactly one parent")
+
+    answers = flat.value[flat.left == 0]
+    is_answer = (
+        np.isin(answers, np.arange(len(schema.classes)))
+        if schema.classes
+        else np.abs(answers) <= 2 * MAX_TARGET_SIZE
+    )
+    require(is_answer.all() and np.isfinite(flat.value).all(), "a node holds an impossible value")
+    n_levels = np.array(
+        [-1 if feature.levels is None else len(feature.levels) for feature in schema.features]
+    )
+    categories = splits[n_levels[flat.feature[splits]] >= 0]
+    _check_level_sets(flat.level_sets, flat.value[categories], n_levels[flat.feature[categories]])
+
+    nodes = np.zeros(n_nodes, NODE)
+    nodes["value"], nodes["left"] = flat.value, flat.left
+    nodes["test"][splits] = flat.feature[splits] << FLAG_BITS | flat.gaps_go_right[splits] * np.uint32(
+        MISSING_GOES_RIGHT
+    )
+    nodes["test"][categories] |= IS_CATEGORY
+    return Trees(first_node, nodes, flat.level_sets)
+
+
+def some_of(trees: Trees, numbers: range) -> Trees:
+    first_node = trees.first_node[numbers.start : numbers.stop + 1]
+    return Trees(first_node - first_node[0], trees.nodes[first_node[0] : first_node[-1]], trees.level_sets)
+
+
+def batches(n_trees: int, n_rows: int = 1) -> Iterator[range]:
+    size = int(np.clip(_ENTRIES_PER_GROVE // n_rows, 1, _MOST_TREES_PER_GROVE))
+    return (range(start, min(start + size, n_trees)) for start in range(0, n_trees, size))
+
+
+def restore_fit(
+    dataset: Dataset, settings: Settings, grown: GrownTrees, folds: GrownTrees | None, progress: Progress
+) -> Fit:
+    """Sends the training rows down the saved trees, which gives back the out-of-bag record."""
+    n_trees, n_folds = len(grown.trees), settings.n_folds or 0
+    require(settings == settings.resolved(dataset), "its settings do not fit its table")
+    require(
+        n_trees <= settings.n_trees and (len(folds.trees) if folds else 0) == n_folds * n_trees,
+        "it has the wrong number of trees",
+    )
+    trees, fold_trees = _checked(grown, dataset), folds and _checked(folds, dataset)
+
+    def restore(numbers: range) -> Grove:
+        progress.check()
+        grove = _grove(dataset, grown, trees, numbers)
+        if not (folds and fold_trees):
+            return grove
+        return replace(
+            grove,
+            folds=_grove(dataset, folds, fold_trees, range(numbers.start * n_folds, numbers.stop * n_folds)),
+        )
+
+    progress.begin("Checking the forest")
+    groves, counter = [], OobCounter(dataset, settings)
+    with Workers(None) as workers:
+        for grove in workers.map(restore, batches(n_trees, dataset.n_rows * (n_folds or 1))):
+            groves.append(grove)
+            counter.add(grove)
+            progress.report(grove.end / n_trees)
+    return Fit(dataset, settings, tuple(groves), counter.curve(), counter.votes())
+
+
+def _checked(grown: GrownTrees, dataset: Dataset) -> Trees:
+    trees = checked_trees(grown.trees, dataset.schema)
+    require(
+        (len(grown.gains), len(grown.draws)) == (len(trees.nodes), len(grown.trees)),
+        "its arrays differ in length",
+    )
+    return trees
+
+
+def _grove(dataset: Dataset, grown: GrownTrees, all_trees: Trees, numbers: range) -> Grove:
+    trees, first = some_of(all_trees, numbers), all_trees.first_node[numbers.start]
+    members = Membership(grown.draws[numbers.start : numbers.stop], place_in(trees, dataset.values).leaves)
+    grove = Grove(numbers.start, trees, grown.gains[first : first + len(trees.nodes)], members)
+    is_reached = trees.nodes["left"] != 0
+    is_reached[grove.leaf_nodes()[times_drawn(members.draws) > 0]] = True
+    require(is_reached.all(), "its trees were not grown on its table")
+    return grove
+
+
+def _check_level_sets(level_sets: Array, starts: Array, n_levels: Array) -> None:
+    problem = "a split's levels are not those of its feature"
+    require(((starts >= 0) & (starts < len(level_sets)) & (starts % 1 == 0)).all(), problem)
+    firsts = starts.astype(np.int64) + 1
+    ends = firsts + level_sets[firsts - 1]
+    require((ends <= len(level_sets)).all(), problem)
+    is_filled = ends > firsts
+    firsts, lasts = firsts[is_filled], ends[is_filled] - 1
+    n_falls = np.r_[0, np.cumsum(level_sets[1:] <= level_sets[:-1])]
+    require(((n_falls[firsts] == n_falls[lasts]) & (level_sets[lasts] < n_levels[is_filled])).all(), problem)

@@ -1,0 +1,112 @@
+"""What the user chose, in the file: roles, settings, and the schema that they lead to."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rfstudio.data.limits import MAX_CLASSES, MAX_LEVELS
+from rfstudio.data.roles import Choices
+from rfstudio.data.schema import Feature, Schema, Task
+from rfstudio.forest.settings import (
+    FEATURE_RULES,
+    HALF,
+    MAX_SEED,
+    MAX_TREES,
+    Impurity,
+    Sampling,
+    Settings,
+    SplitRule,
+    Voting,
+)
+from rfstudio.project.forms import (
+    COLUMN,
+    NUMBER,
+    TEXT,
+    TEXTS,
+    TRUTH,
+    array,
+    many,
+    maybe,
+    one_of,
+    record,
+    set_of,
+    text_or,
+    whole,
+)
+from rfstudio.study.history import Setup
+
+MOST_FOLDS = 20
+_LARGEST_LIMIT = 2**31 - 1
+
+SHARE = NUMBER.where(lambda share, _: 0 <= share < 1, "is not a share")
+ROWS = array(np.int64, None, least=0, below="table rows").where(
+    lambda rows, _: (np.diff(rows) > 0).all(), "is out of order"
+)
+CHOICES = record(
+    Choices,
+    target=maybe(COLUMN),
+    task=maybe(one_of(Task)),
+    used=set_of(COLUMN),
+    ignored=set_of(COLUMN),
+    group=maybe(COLUMN),
+    held_out=SHARE,
+    rows_left_out=ROWS.via(sorted, lambda rows: frozenset(rows.tolist())),
+)
+_LIMIT = whole(1, _LARGEST_LIMIT).via(lambda limit: min(limit, _LARGEST_LIMIT), int)
+SETTING_FORMS = {
+    "n_trees": whole(1, MAX_TREES),
+    "auto_trees": TRUTH,
+    "features_per_node": maybe(text_or(FEATURE_RULES, _LIMIT)),
+    "features_per_tree": maybe(text_or((HALF,), _LIMIT)),
+    "seed": whole(0, MAX_SEED),
+    "sampling": one_of(Sampling),
+    "sample_size": maybe(NUMBER),
+    "balance": TRUTH,
+    "split_rule": one_of(SplitRule),
+    "impurity": one_of(Impurity),
+    "max_depth": maybe(_LIMIT),
+    "min_leaf": _LIMIT,
+    "min_split": maybe(_LIMIT),
+    "voting": one_of(Voting),
+    "n_folds": maybe(whole(2, MOST_FOLDS)),
+}
+SETTINGS = record(Settings, **SETTING_FORMS)
+KNOWN_SETTINGS = SETTINGS.where(
+    lambda known, _: all(
+        isinstance(count, int)
+        for count in (known.features_per_node, known.features_per_tree, known.min_split)
+    ),
+    "leaves a number open",
+)
+_FEATURE = record(
+    Feature,
+    name=COLUMN,
+    levels=maybe(TEXTS.where(lambda levels, _: len(levels) <= MAX_LEVELS, "is too long").via(list, tuple)),
+)
+SCHEMA = record(
+    Schema,
+    features=many(_FEATURE, least=1),
+    target=TEXT,
+    classes=TEXTS.where(lambda classes, _: 1 != len(classes) <= MAX_CLASSES, "has the wrong length").via(
+        list, tuple
+    ),
+    is_unsupervised=TRUTH,
+).where(
+    lambda schema, source: (
+        len(schema.classes) == 2 if schema.is_unsupervised else schema.target in source.columns
+    ),
+    "has no proper target",
+)
+SETUP = record(
+    lambda schema, group, held_out, choices: Setup(schema, group, held_out, choices.rows_left_out, choices),
+    schema=SCHEMA,
+    group=maybe(COLUMN),
+    held_out=SHARE,
+    choices=CHOICES,
+)
+
+
+def pinned_to(choices: Choices, schema: Schema, guessed: tuple[str, ...]) -> Choices:
+    """Choices that lead to the saved features, even if this version would guess otherwise than the one that saved."""
+    saved = set(schema.feature_names)
+    return replace(choices.using(saved.difference(guessed)).ignoring(set(guessed) - saved), task=schema.task)

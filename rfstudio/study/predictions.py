@@ -1,0 +1,69 @@
+"""The forest's answers for the rows of a second table."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rfstudio.analyses.accuracy import Accuracy, measure_on_test
+from rfstudio.analyses.intervals import tolerated_miss
+from rfstudio.data.matching import pair_columns
+from rfstudio.data.notices import Notice
+from rfstudio.data.schema import Task
+from rfstudio.data.testing import rows_of_file
+from rfstudio.forest.proximity import products_with_new_rows
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.row_analyses import CLUSTERS, NEWCOMERS, Newcomers
+
+if TYPE_CHECKING:
+    from rfstudio.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    newcomers: Newcomers
+    tolerated_miss: float = np.inf
+    clusters: Array | None = None  # without a target: the one to whose rows each is closest on average
+    test: Accuracy | None = None  # if the file has the target
+    notices: tuple[Notice, ...] = ()
+
+
+def predictions_for(task: Task) -> Analysis[Predictions]:
+    return _OF_CLUSTERS if task is Task.UNSUPERVISED else _OF_TARGET
+
+
+def _predict(study: "Study", progress: Progress, n_threads: int | None) -> Predictions | None:
+    if not (newcomers := study.result(NEWCOMERS)):
+        return None
+    assert study.new_file and study.new_rows and study.plan
+    fit, file = study.grown, study.new_file
+    target = pair_columns(file.table, [fit.dataset.schema.target]).get(fit.dataset.schema.target)
+    if target is None or target in file.pairs.values() or file.table.frame[target].isna().all():
+        return Predictions(newcomers, tolerated_miss(fit))
+    rows = rows_of_file(file.table, study.table, fit.dataset, study.plan.roles.group, file.pairs)
+    test = measure_on_test(fit, rows.dataset, progress, n_threads) if rows.dataset else None
+    return Predictions(
+        newcomers,
+        tolerated_miss(fit),
+        None,
+        test,
+        tuple(each for each in rows.notices if each.code == "test"),
+    )
+
+
+def _assign_clusters(study: "Study", progress: Progress, n_threads: int | None) -> Predictions | None:
+    if not (newcomers := study.result(NEWCOMERS)):
+        return None
+    assert study.new_rows and study.new_rows.values is not None
+    labels = study[CLUSTERS].clusters.labels
+    weights = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
+    closeness = products_with_new_rows(
+        study.grown, False, weights, study.new_rows.values, progress, n_threads
+    )
+    return Predictions(newcomers, clusters=closeness.argmax(axis=1))
+
+
+_OF_TARGET = Analysis("predictions", _predict, needs=(NEWCOMERS,))
+_OF_CLUSTERS = Analysis("new-clusters", _assign_clusters, needs=(NEWCOMERS, CLUSTERS))

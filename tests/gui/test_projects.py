@@ -1,0 +1,193 @@
+import shlex
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
+
+from rfstudio.__main__ import main
+from rfstudio.data.options import Reading
+from rfstudio.examples import EXAMPLES
+from rfstudio.forest.grove import Grower
+from rfstudio.gui import recovery
+from rfstudio.gui.window import MainWindow
+from rfstudio.study.catalogue import IMPORTANCE, TEST
+from tests.gui.driver import Driver
+
+IRIS, PENGUINS = (example.path for example in EXAMPLES[:2])
+
+
+@pytest.fixture
+def restart(qtbot, preferences, app):
+    """Opens another window with the same preferences."""
+    windows = []
+
+    def start():
+        windows.append(window := MainWindow(preferences))
+        window.show()
+        (driver := Driver(qtbot, window)).settle()
+        return driver
+
+    yield start
+    for window in windows:
+        window.close_anyway()
+        window.deleteLater()
+
+
+def save(app, path):
+    app.click("Save")
+    app.answer_file_dialog(path)
+    app.settle()
+
+
+def test_a_project_reopens_without_its_source_and_without_growing_a_tree(app, restart, tmp_path, monkeypatch):
+    app.open(shutil.copy(PENGUINS, tmp_path / "birds.csv"))
+    app.tick("island")
+    app.type("Trees (L) as a number", 80)
+    app.settle()
+    assert app.window.isWindowModified()
+    save(app, tmp_path / "work")
+    assert (app.window.isWindowModified(), app.window.windowTitle()) == (
+        False,
+        "work.rfstudio[*] – RF Studio",
+    )
+    (tmp_path / "birds.csv").unlink()
+
+    monkeypatch.setattr(Grower, "grow", None)
+    again = restart()
+    again.click("work.rfstudio")
+    again.settle()
+    assert again.space.verdict.headline.text() == app.space.verdict.headline.text()
+    assert np.array_equal(again.study[IMPORTANCE].mda.mean, app.study[IMPORTANCE].mda.mean)
+    assert all(card.is_current for card in again.cards())
+    assert len(again.study.runs) == 2 and not again.window.isWindowModified()
+    again.type("Trees (L) as a number", 30)
+    again.settle()
+    assert np.array_equal(again.study.fit.curve.error, app.study.fit.curve.error[:30])
+
+
+def test_unsaved_work_is_asked_about_before_it_is_discarded(app, tmp_path):
+    app.example("Penguins")
+    app.drop(IRIS)
+    app.settle()
+    assert (app.question, app.study.table.name) == (None, "iris.csv")
+    app.type("Seed", 4)
+    app.drop(PENGUINS)
+    assert app.question == "Save your work on “iris.csv”?"
+    app.click("Cancel")
+    app.window.close()
+    assert app.window.isVisible() and app.study.table.name == "iris.csv"
+    app.click("Save", app.window.findChildren(QMessageBox)[-1])
+    QApplication.processEvents()
+    app.answer_file_dialog(tmp_path / "kept.rfstudio")
+    app.wait(lambda: not app.window.isVisible())
+    assert (tmp_path / "kept.rfstudio").stat().st_size > 1000
+
+
+def test_a_damaged_project_is_refused_and_the_open_table_stays(app, tmp_path):
+    app.example("Iris")
+    save(app, path := tmp_path / "p.rfstudio")
+    (tmp_path / "cut.rfstudio").write_bytes(path.read_bytes()[:5000])
+    app.open(tmp_path / "cut.rfstudio")
+    assert "cut short" in app.window.banner.message.text()
+    assert app.window.state.project == path
+
+
+def test_work_is_recovered_after_a_crash_and_only_then(app, restart, preferences, monkeypatch):
+    monkeypatch.setattr(recovery, "SECONDS_BEFORE_COPYING", 0)
+    app.example("Iris")
+    app.tick("sepal width (cm)")
+    app.wait(lambda: list(preferences.recovery_folder.glob("*/iris.rfstudio")))
+    app.settle()
+    assert not restart().window.offer.isVisible()  # that window is still running
+    app.window.session.recovery._locks.popitem()[1].unlock()  # as its process's death would
+    again = restart()
+    assert "“iris”" in again.window.offer.message.text()
+    again.click("Recover")
+    again.settle()
+    assert np.array_equal(again.study.fit.curve.error, app.study.fit.curve.error)
+    assert again.window.isWindowModified() and not again.window.offer.isVisible()
+    again.window.close_anyway()
+    assert not list(preferences.recovery_folder.iterdir())
+
+
+def test_roles_and_rows_are_undone_and_redone(app):
+    app.example("Iris")
+    first = app.study.fit.curve.error
+    app.tick("petal width (cm)")
+    app.settle()
+    app.click_plot(app.space.overview.mistakes, 0, 0)
+    app.click("Leave the selected rows out of training")
+    app.settle()
+    assert app.window.commands.undo.text() == "&Undo the change of rows left out"
+    shapes = []
+    for keys in ("Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+Z", "Ctrl+Z"):
+        app.press(keys)
+        app.settle()
+        shapes.append(app.study.dataset.values.shape)
+    assert shapes == [(150, 3), (100, 3), (150, 3), (150, 4)]
+    assert np.array_equal(app.study.fit.curve.error, first) and not app.window.commands.undo.isEnabled()
+
+
+@pytest.mark.parametrize("from_project", [False, True])
+def test_the_copied_command_gives_the_window_s_numbers(app, tmp_path, from_project):
+    names = {"island": "-is'land $x", "sex": 'a "b"', "year": "year & co"}
+    pd.read_csv(PENGUINS).rename(columns=names).to_csv(
+        source := tmp_path / "my birds.csv", index=False, sep=";"
+    )
+    app.open(source)
+    app.tick("-is'land $x")
+    app.window.state.read_columns(("year & co",), Reading.CATEGORY)
+    app.settle()
+    app.click("Advanced")
+    app.choose("Method", "Subsampling")
+    for name, number in (("Sample size", 41.5), ("Depth", 5), ("Seed", 9), ("Trees (L) as a number", 70)):
+        app.type(name, number)
+    app.check("Balance")
+    app.page("Error")
+    app.choose("Test on", "33% held out")
+    app.window.state.selection.select([3, 4, 5, 40])
+    app.click("Leave the selected rows out of training")
+    app.settle()
+    if from_project:
+        save(app, tmp_path / "p.rfstudio")
+        source.unlink()
+    app.press("Ctrl+Shift+C")
+    program, *arguments = shlex.split(QApplication.clipboard().text())
+    assert (program, main([*arguments, "--out", str(tmp_path / "out")])) == ("rfstudio", 0)
+    curve = pd.read_csv(tmp_path / "out" / "oob_curve.csv", float_precision="round_trip")
+    assert np.array_equal(curve["oob_error"], app.study.fit.curve.error)
+    assert np.array_equal(curve["test_error"], app.study[TEST].curve.error)
+
+
+def test_predict_asks_for_an_absent_column_and_then_answers(app, tmp_path):
+    new = (
+        pd.read_csv(PENGUINS)[::40]
+        .rename(columns={"body_mass_g": "weight", "sex": " SEX "})
+        .drop(columns="year")
+    )
+    new.assign(remark="=1").to_csv(tmp_path / "new.csv", index=False)
+    app.example("Penguins")
+    page = app.space.predict
+    assert not app.space.tabs.isTabVisible(app.space.tabs.indexOf(page))
+    app.click("Predict…")
+    app.answer_file_dialog(tmp_path / "new.csv")
+    app.settle()
+    assert page.isVisible() and "“body_mass_g” or “year”" in page.table.veil.text()
+    app.click("Match columns…")
+    app.choose("Column for body_mass_g", "weight")
+    assert not app.find(QPushButton, "Use these columns").isEnabled()
+    app.choose("Column for year", "None: missing in every row")
+    app.click("Use these columns")
+    app.settle()
+    assert page.table.block.frame["Predicted"].tolist() == new["species"].tolist()
+    assert "On 9 test rows it is right on 100.0%" in page.table.block.sentence
+    app.click("Save predictions…")
+    app.answer_file_dialog(tmp_path / "out.xlsx")
+    app.settle()
+    saved = pd.read_excel(tmp_path / "out.xlsx")
+    assert (saved["remark"] == "=1").all() and saved["note"].str.contains("missing: .*year").all()
+    app.click("Close the new table")
+    app.settle()
+    assert not page.isVisible()

@@ -76,6 +76,21 @@ def test_command_line(user: Stranger) -> None:
     )
     check(len((user.home / "results" / "map.csv").read_text().splitlines()) == 345, "it exports the map")
 
+    extras = "outliers,prototypes,clusters,imputation,selection,effects"
+    for report, start in (("report.pdf", b"%PDF"), ("report.html", b"<!DOCTYPE")):
+        flags = ("--trees", 50, "--with", extras, "--save", "work.rfstudio", "--report", report)
+        user.ask("analyze", table, *flags)
+        content = (user.home / report).read_bytes()
+        check(
+            content.upper().startswith(start) and len(content) > 50_000,
+            f"it writes {report} without a screen",
+        )
+    predicted = user.ask("predict", "work.rfstudio", table, "--out", "new.xlsx")
+    check(
+        predicted["test_error"] < 0.01 and zipfile.is_zipfile(user.home / "new.xlsx"),
+        "a saved project predicts",
+    )
+
     (user.home / "french.csv").write_text("prix;ville\n1,5;Nîmes\n2,5;Évry\n", "cp1252")
     check(user.ask("inspect", "french.csv")["columns"][0]["mean"] == 2, "it decodes text")
     _write_spreadsheet(user.home / "book.ods")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from rfstudio import words
@@ -68,7 +68,7 @@ class Keeper(QObject):
         ):
             box.button(answer).setText(text)
             box.button(answer).setAccessibleName(text)
-        box.button(_Answer.Save).clicked.connect(lambda: self.save(then), Qt.ConnectionType.QueuedConnection)
+        box.button(_Answer.Save).clicked.connect(lambda: QTimer.singleShot(0, self, partial(self.save, then)))
         box.button(_Answer.Discard).clicked.connect(lambda: then())
         box.open()
 

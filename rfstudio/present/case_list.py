@@ -14,7 +14,7 @@ from rfstudio.data.table import Kind, Table, as_levels
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import TableBlock
 from rfstudio.present.cases import Cases, as_outcomes, by_table_row, gather_cases
-from rfstudio.present.values import short_number
+from rfstudio.present.importance import aligned
 from rfstudio.study.row_analyses import CLUSTERS, OTHERS, OUTLIERS
 from rfstudio.study.study import Study
 
@@ -67,7 +67,9 @@ def case_table(
         [pd.DataFrame(columns), own.rename(columns=lambda name: f"{name} " * (name in columns) or name)],
         axis=1,
     )
-    formats = _FORMATS | ({} if cases.schema.classes else dict.fromkeys(("Predicted", "Miss"), short_number))
+    formats = _FORMATS | (
+        {} if cases.schema.classes else dict.fromkeys(("Predicted", "Miss"), aligned(cases.votes.predicted))
+    )
     formats = {name: show_value for name, show_value in formats.items() if name in columns}
     sentence = f"{len(rows):,} of {words.count(len(frame), 'row')}."
     if show is Show.ALL and not search and not cases.schema.is_unsupervised:

@@ -12,9 +12,9 @@ from rfstudio.data.notices import Notice
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import TableBlock
 from rfstudio.present.cases import as_outcomes
+from rfstudio.present.importance import aligned
 from rfstudio.present.novelty import novelty_reasons
 from rfstudio.present.selection import with_columns
-from rfstudio.present.values import short_number
 from rfstudio.present.verdict import tell_test
 from rfstudio.study.predictions import Predictions
 from rfstudio.study.study import Study
@@ -63,7 +63,7 @@ def predictions_table(study: Study, found: Predictions) -> TableBlock:
     formats = (
         dict.fromkeys(votes, "{:.0%}".format)
         if classes
-        else dict.fromkeys(("Predicted", "Lower", "Upper"), short_number)
+        else dict.fromkeys(("Predicted", "Lower", "Upper"), aligned(found.newcomers.votes.predicted))
     )
     return TableBlock(
         "Predictions", predictions_sentence(found), _DEFINITION, frame, {"Row": str, **formats}, None

@@ -152,8 +152,9 @@ class Driver:
         self.qtbot.mouseClick(table.viewport(), LEFT, modifier, table.visualRect(cell).center())
 
     def answer_file_dialog(self, path):
+        self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(QFileDialog)))
         dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
-        name = dialog.findChild(QLineEdit, QMessageBox, "fileNameEdit")
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
         name.setText(str(path))
         self.qtbot.keyClick(name, Qt.Key.Key_Return)
 

@@ -132,7 +132,7 @@ def test_gaps_are_filled_highlighted_and_exported(app, tmp_path, method):
     app.click("Export the completed table")
     app.answer_file_dialog(tmp_path / "full.xlsx")
     app.settle()
-    before, after = pd.read_csv(PENGUINS), pd.read_excel(tmp_path / "full.xlsx")
+    before, after = pd.read_csv(PENGUINS), pd.read_excel(tmp_path / "full.xlsx", engine="openpyxl")
     assert not after.isna().any(axis=None)
     assert ((before == after) | before.isna()).all(axis=None)
 

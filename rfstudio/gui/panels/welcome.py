@@ -40,7 +40,7 @@ class Welcome(QWidget):
 
     def _build_zone(self, open_action: QAction) -> QFrame:
         parts = (
-            label("Drop a table here", "headline"),
+            label("Drop a table or a project here", "headline"),
             label(
                 "Excel, CSV, SPSS, Stata, SAS and more, or paste cells. It never leaves this computer.",
                 "muted",

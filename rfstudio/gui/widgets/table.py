@@ -11,13 +11,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QStyledItemDelegate, QTableView, QToolTip
 
+from rfstudio.data.table import cell_text
 from rfstudio.gui.jobs import Lane
 from rfstudio.gui.widgets.frame_model import Formats, FrameModel, sorted_rows
 from rfstudio.kernels.layout import Array
 from rfstudio.present.spreadsheets import as_inert_text
 from rfstudio.progress import Progress
 
-_ROWS_MEASURED, _COLUMNS_MEASURED = 15, 100
+_ROWS_MEASURED, _ROWS_SEARCHED, _COLUMNS_MEASURED = 15, 5000, 100
 _MAX_ROWS_SORTED_AT_ONCE = 20_000
 _MAX_CELLS_COPIED = 200_000
 
@@ -152,6 +153,18 @@ class FrameView(QTableView):
         for column, width in enumerate(widths):
             self.setColumnWidth(column, max(width, 76) if self._numbered else width)
         self._size_rows()
+
+    def _natural_width(self, column: int) -> int:
+        model, measure = self.rows, self.fontMetrics().horizontalAdvance
+        texts = [model.short_text(row, column) for row in range(min(_ROWS_MEASURED, model.rowCount()))]
+        if not all(texts):  # then the first rows may not show what it holds
+            texts += map(
+                cell_text,
+                model.frame.iloc[:_ROWS_SEARCHED, column].dropna()[:3]
+                if model.frame.dtypes.iloc[column].kind == "O"
+                else (),
+            )
+        return min(240, 22 + max(measure(text[:60]) for text in (model.frame.columns[column], *texts)))
 
     def _size_rows(self) -> None:
         self._cells.wraps = self.wraps

@@ -1,13 +1,11 @@
-"""Owns the Study. Widgets call its commands and redraw on its signals."""
+"""What the user can do to the Study. Widgets call these commands, and redraw on the signals."""
 
-import itertools
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from rfstudio.data.matching import open_second_table
 from rfstudio.data.new_rows import NewFile
@@ -17,74 +15,24 @@ from rfstudio.data.reading import is_project, open_table, reopen_table
 from rfstudio.data.roles import Choices
 from rfstudio.data.schema import Task
 from rfstudio.data.table import Table
-from rfstudio.forest.oob import OobCurve
 from rfstudio.forest.settings import Settings
-from rfstudio.forest.training import WouldTakeLong
-from rfstudio.gui.experimenter import Experimenter
-from rfstudio.gui.jobs import Lane
-from rfstudio.gui.selection import Selection
-from rfstudio.gui.writer import Writer
+from rfstudio.gui.owner import Owner
 from rfstudio.progress import Progress
 from rfstudio.project.file import open_project
-from rfstudio.study.analysis import Analysis
-from rfstudio.study.catalogue import OVERVIEW, VERDICT
-from rfstudio.study.experiments import Experiment, Trial
 from rfstudio.study.history import Run
-from rfstudio.study.pipeline import Pipeline, planned
-from rfstudio.study.row_analyses import OTHERS
 from rfstudio.study.study import Study
 
-PATIENCE_SECONDS = 8.0  # longer training waits for the Train button
-_MILLISECONDS_BETWEEN_FRAMES = 80
 
-
-class AppState(QObject):
+class AppState(Owner):
     opened = Signal()  # a table with other columns
     renumbered = Signal()  # the same columns with other rows
     received = Signal()  # a table to predict
-    changed = Signal()
-    failed = Signal(Exception)
 
     def __init__(self, wait_for_kernels: Callable[[Progress], None], parent: QObject) -> None:
-        super().__init__(parent)
-        self.study: Study | None = None
+        super().__init__(wait_for_kernels, parent)
         self.project: Path | None = None  # where the work was opened from or saved to
         self.target_is_guessed, self.is_recovered = True, False
-        self.growing: OobCurve | None = None
-        self.seconds_needed: float | None = None  # set while a long training waits to be confirmed
-        self.reading, self.training = Lane("reading", self), Lane("training", self)
-        self.sorting, self.telling, self.writer = Lane("sorting", self), Lane("telling", self), Writer(self)
-        self.selection, self.experimenter = Selection(self), Experimenter(wait_for_kernels, self)
-        self.experimenter.changed.connect(self.changed)
-        self.experimenter.finished.connect(self._accept_trial)
-        self._wait_for_kernels = wait_for_kernels
         self._options_asked: ImportOptions | None = None
-        self._pipeline = Pipeline()
-        self._extras: dict[str, tuple[Analysis[Any], ...]] = {}
-        self._wanted: tuple[Analysis[Any], ...] = (*VERDICT, *OVERVIEW)
-        for lane in (*self.lanes, self.telling):
-            lane.failed.connect(self._training_failed if lane is self.training else self.failed)
-        self.training.busy_changed.connect(self._follow_training)
-        self._frames = QTimer(self, interval=_MILLISECONDS_BETWEEN_FRAMES)
-        self._frames.timeout.connect(self._show_growth)
-
-    @property
-    def lanes(self) -> tuple[Lane, ...]:
-        """Those whose work is long enough to show."""
-        return self.reading, self.writer.lane, self.training, self.experimenter.lane, self.sorting
-
-    @property
-    def is_working(self) -> bool:
-        return self.training.progress is not None
-
-    @property
-    def is_complete(self) -> bool:
-        return bool(self.study and self.study.is_grown and set(self._wanted) <= set(self.study.results))
-
-    @property
-    def can_train(self) -> bool:
-        hopeless = self.study is None or (self.study.plan is not None and self.study.dataset is None)
-        return not (hopeless or self.is_working or self.is_complete)
 
     def open(self, source: Path | Pasted, options: ImportOptions | None = None) -> None:
         """What is open stays as it is unless the new table can be read."""
@@ -173,27 +121,9 @@ class AppState(QObject):
         if self.study and settings != self.study.settings:
             self._advance(self.study.with_settings(settings))
 
-    def apply(self, change: Callable[[Study], Study]) -> None:
-        if self.study:
-            self._advance(change(self.study))
-
     def return_to(self, run: Run) -> None:
         if self.study and run is not self.study.present_run:
             self._advance(self.study.returned_to(run))
-
-    def try_out(self, experiment: Experiment[Any]) -> None:
-        if self.study and self.study.dataset:
-            self.experimenter.start(self.study, experiment)
-
-    def want(self, asker: str, *extras: Analysis[Any]) -> None:
-        """Compute these beside the Overview, for this and every later forest, until the asker wants others."""
-        self._extras[asker] = extras
-        page = self._extras.get("page", ())  # what is on screen comes first
-        wanted = (*VERDICT, OTHERS, *page, *OVERVIEW, *itertools.chain(*self._extras.values()))
-        if wanted != self._wanted:
-            self._wanted = wanted
-            if self.study and self.study.is_grown and self.can_train:
-                self._advance(self.study)
 
     def accept(self, offer: Offer) -> None:
         commands: dict[Change, Callable[[], None]] = {
@@ -208,22 +138,6 @@ class AppState(QObject):
             Change.BALANCE: lambda: self.change_settings(balance=True),
         }
         commands[offer.change]()
-
-    def train(self) -> None:
-        if self.study and not self.is_complete:
-            self._advance(self.study, math.inf)
-
-    def stop(self) -> None:
-        self.reading.abandon()
-        self.training.stop()
-        self.experimenter.lane.stop()
-        self.sorting.abandon()
-        self.writer.lane.stop()
-
-    def close(self) -> None:
-        self.stop()
-        for lane in (*self.lanes, self.telling):
-            lane.close()
 
     def _read_beside(
         self, path: Path, add: Callable[[Study, Table], Study], then: Callable[[], None] = lambda: None
@@ -247,12 +161,12 @@ class AppState(QObject):
         self._take_up(study.with_settings(Settings(seed=seed)))
 
     def _take_up(self, study: Study, project: Path | None = None, is_recovered: bool = False) -> None:
+        self.selection.clear()
         self.training.abandon()
         self.experimenter.lane.abandon()
         self.study, self.project, self.is_recovered = study, project, is_recovered
         self.growing, self.seconds_needed, self._options_asked = None, None, None
         self.target_is_guessed, self._extras = not (project or is_recovered), {}
-        self.selection.clear()
         self.opened.emit()
         if study.fit and not study.is_grown:  # it was saved after Stop, and stays so
             self.changed.emit()
@@ -290,64 +204,6 @@ class AppState(QObject):
     def _choose(self, choices: Choices) -> None:
         if self.study and choices != self.study.choices:
             self._advance(self.study.with_choices(choices))
-
-    def _advance(self, study: Study, patience: float | None = None) -> None:
-        seconds = PATIENCE_SECONDS if patience is None else patience
-
-        def work(progress: Progress) -> Iterator[Study]:
-            ready = study
-            if (
-                not ready.plan
-                or (ready.test_file and not ready.test)
-                or (ready.new_file and not ready.new_rows)
-            ):
-                progress.begin("Checking the columns")
-                yield (ready := planned(ready))
-            self._wait_for_kernels(progress)
-            yield from self._pipeline.complete(ready, lambda: self._wanted, progress, seconds)
-
-        self.study, self.growing, self.seconds_needed = study, None, None
-        self.training.start(work, self._accept_study)
-
-    def _accept_study(self, study: Study) -> None:
-        assert self.study
-        self.study, self.growing = replace(study, trials=self.study.trials), None  # which have their own lane
-        if study.plan:
-            self.experimenter.drop_unless_about(study)
-        self.changed.emit()
-
-    def _accept_trial(self, experiment: Experiment[Any], trial: Trial[Any]) -> None:
-        assert self.study
-        self.study = self.study.with_trial(experiment, trial)
-
-    def _follow_training(self) -> None:
-        if self.is_working:
-            self._frames.start()
-        else:
-            self._frames.stop()
-            self.growing = None
-            if self.study and self.study.is_grown and self.can_train and not self.training.was_interrupted:
-                self._advance(self.study)  # more was wanted just as the job ended
-        self.changed.emit()
-
-    def _show_growth(self) -> None:
-        progress, study = self.training.progress, self.study
-        if (
-            progress
-            and study
-            and study.dataset
-            and not study.is_grown
-            and progress.snapshot is not self.growing
-        ):
-            self.growing = progress.snapshot
-            self.changed.emit()
-
-    def _training_failed(self, error: Exception) -> None:
-        if isinstance(error, WouldTakeLong):
-            self.seconds_needed = error.seconds
-            self.changed.emit()
-        else:
-            self.failed.emit(error)
 
 
 def _summarised(table: Table) -> Table:

@@ -132,22 +132,10 @@ class FrameView(QTableView):
 
     def _size_columns(self) -> None:
         """From a few rows; Qt's own measuring asks Python for every role of a thousand."""
-        measure, rows = self.fontMetrics().horizontalAdvance, range(min(_ROWS_MEASURED, self.rows.rowCount()))
         widths = [
-            min(
-                240,
-                max(
-                    [
-                        measure(name) + 22,
-                        *(measure(self.rows.short_text(row, column)[:60]) + 22 for row in rows),
-                    ]
-                ),
-            )
-            for column, name in enumerate(self.rows.frame.columns[:_COLUMNS_MEASURED])
+            self._natural_width(column) for column in range(min(_COLUMNS_MEASURED, self.rows.columnCount()))
         ]
-        if (
-            widths and not self._numbered and self.filling_column is not None
-        ):  # a table of results fills its card
+        if widths and not self._numbered and self.filling_column is not None:
             least, widths[self.filling_column] = min(90, widths[self.filling_column]), 0
             widths[self.filling_column] = max(least, self.viewport().width() - sum(widths))
         for column, width in enumerate(widths):

@@ -17,14 +17,14 @@ _DEBIAN_PACKAGES = {
 _WITHOUT_A_SCREEN = "Start it from a desktop, or use “rfstudio analyze FILE”, which needs no screen."
 
 
-def explain_missing_library(error: Exception) -> str | None:
+def explain_missing_library(error: Exception, subject: str = "The window") -> str | None:
     """None if the error is about something else."""
     if not (missing := _MISSING.search(str(error))):
         return None
     name, version = missing.groups()
     package = _DEBIAN_PACKAGES.get(name, name.lower() + ("-" if name[-1].isdigit() else "") + version)
     return (
-        f"The window needs the system library {name}.so.{version}, which is not installed. "
+        f"{subject} needs the system library {name}.so.{version}, which is not installed. "
         f"On Debian or Ubuntu, run: sudo apt install {package}"
     )
 

@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from rfstudio.cli import report
 from rfstudio.cli.request import asked_topics, check_flags, prepare_study
 from rfstudio.cli.source import prepare_engine
 from rfstudio.cli.terminal import print_notices, shown_progress
@@ -36,22 +38,30 @@ def run(arguments: argparse.Namespace) -> None:
         check_destination(arguments.save, (PROJECT_ENDING,))
     if arguments.out:
         _prepare_folder(arguments.out, study, export.file_names([*USUAL, *asked]))
-    elif arguments.json and not arguments.save and (arguments.extras or arguments.sweep or arguments.tree):
+    elif arguments.json and not _keeps_results(arguments) and (arguments.extras or arguments.sweep or arguments.tree):
         print(
             "Note: --with, --sweep and --tree add nothing to the JSON. Their files need --out.",
             file=sys.stderr,
         )
         asked = []
+    if arguments.report:  # after --out has made its folder, which may be the report's too
+        report.check_report_path(arguments.report)
     with shown_progress() as progress:
         prepare_engine()
         study = _compute(study, asked, arguments, progress)
         if arguments.save:
             save_project(study, arguments.save, progress)
+        if arguments.report:
+            report.write(study, arguments.report, progress, shlex.join(["rfstudio", *arguments.typed]))
     print_notices([*notices_of(study), *(study.new_rows.notices if study.new_rows else ())])
     if arguments.out:
         for name, frame in export.result_frames(study, [*USUAL, *asked]):
             write_table(frame, arguments.out / name)
     print(json.dumps(export.summary(study), indent=2) if arguments.json else as_text(study, asked))
+
+
+def _keeps_results(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.out or arguments.save or arguments.report)
 
 
 def _compute(
@@ -72,7 +82,7 @@ def _compute(
         study = study.adopting(features_per_node=best.features_per_node, split_rule=best.split_rule)
     usual = (
         (*OVERVIEW, *(topic.source for topic in USUAL))
-        if arguments.out or arguments.save
+        if _keeps_results(arguments)
         else ()
         if arguments.json
         else (IMPORTANCE,)

@@ -48,7 +48,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             _add_prediction_flags(parser)
         if argv[0] != "compile":
             _add_table_flags(parser)
-        return parser.parse_args(argv[1:], argparse.Namespace(command=argv[0]))
+        return parser.parse_args(argv[1:], argparse.Namespace(command=argv[0], typed=argv))
 
     parser = argparse.ArgumentParser(
         "rfstudio",
@@ -88,6 +88,7 @@ def _add_analysis_flags(parser: argparse.ArgumentParser) -> None:
     add("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out; may be repeated")
     add("--use", action="append", default=[], metavar="COLUMN", help="use a column that would be left out")
     add("--out", type=Path, metavar="DIR", help="write the results there as CSV files")
+    add("--report", type=Path, metavar="FILE", help="write a report, as .html or .pdf")
     add(
         "--leave-out",
         action="extend",

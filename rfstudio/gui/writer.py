@@ -17,15 +17,23 @@ from rfstudio.progress import Progress
 from rfstudio.saving import refuse_to_overwrite
 
 if TYPE_CHECKING:
-    from rfstudio.gui.state import AppState
+    from rfstudio.gui.owner import Owner
 
-_KINDS = {"csv": "CSV table", "xlsx": "Excel workbook", "rfstudio": "RF Studio project"}
+_KINDS = {
+    "csv": "CSV table",
+    "xlsx": "Excel workbook",
+    "png": "PNG image",
+    "svg": "SVG drawing",
+    "html": "Web page",
+    "pdf": "PDF document",
+    "rfstudio": "RF Studio project",
+}
 
 
 class Writer(QObject):
     done = Signal(str)  # a few words for the status bar
 
-    def __init__(self, state: "AppState") -> None:
+    def __init__(self, state: "Owner") -> None:
         super().__init__(state)
         self._state, self.lane = state, Lane("writing", self)
         self._folder: Path | None = None

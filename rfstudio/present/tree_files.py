@@ -5,12 +5,17 @@ import pandas as pd
 
 from rfstudio.analyses.tree import Tree
 from rfstudio.forest.grove import times_drawn
-from rfstudio.present.tree import tree_chart
+from rfstudio.present.tree import TreeChart, tree_chart
 from rfstudio.study.study import Study
 
 
 def nodes_frame(study: Study, tree: Tree) -> pd.DataFrame:
-    chart, classes, is_split = tree_chart(study.table, tree), tree.schema.classes, tree.left > 0
+    return nodes_of(tree_chart(study.table, tree))
+
+
+def nodes_of(chart: TreeChart) -> pd.DataFrame:
+    tree = chart.tree
+    classes, is_split = tree.schema.classes, tree.left > 0
     columns = {
         "node": np.arange(len(tree)) + 1,
         "depth": tree.depth,

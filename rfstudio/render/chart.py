@@ -65,6 +65,10 @@ class ChartView(QWidget, Generic[Chart]):
         self.row.addWidget(self.canvas)
         self.setMinimumSize(160, 80)
 
+    @property
+    def is_zoomed(self) -> bool:
+        return self._is_zoomed
+
     def show_chart(self, chart: Chart) -> None:
         stays_zoomed = self._is_zoomed and self.chart is not None and self.has_same_ground(self.chart, chart)
         self.chart, self._theme = chart, theme.current()

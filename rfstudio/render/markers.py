@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QTransform
 
 from rfstudio.kernels.layout import Array
 
@@ -25,7 +25,7 @@ class Marker:
 
     def paint(self, painter: QPainter, centre: QPointF, size: float) -> None:
         if self.shape == "ring":
-            painter.setPen(pg.mkPen(self.colour, width=1.3))
+            painter.setPen(QPen(QColor(self.colour), max(1.3, size / 7)))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(centre, size / 2, size / 2)
             return
@@ -49,7 +49,13 @@ class PointCloud(pg.GraphicsObject):
         self._x, self._y, self._styles, self._markers = x, y, styles, markers
         self.size = float(np.interp(np.log10(max(len(x), n_points) + 1), (2, 4.5), (8, 4.5)))
         self._fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
+        self._opacity = 0.8 if len(x) < 5000 else 0.6
+        self._export: tuple[int, float] | None = None
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
+
+    def export(self, most_shapes: int, ratio: float) -> None:
+        """From now on paint shapes or, if more are in view, one image with `ratio` times the pixels."""
+        self._export = most_shapes, ratio
 
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
@@ -60,7 +66,7 @@ class PointCloud(pg.GraphicsObject):
         self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        to_pixels, ratio = painter.transform(), painter.device().devicePixelRatioF()
+        to_pixels = painter.transform()
         area = to_pixels.mapRect(self.boundingRect())
         x, y = self._x * to_pixels.m11() + to_pixels.dx(), self._y * to_pixels.m22() + to_pixels.dy()
         shown = np.flatnonzero(
@@ -68,6 +74,26 @@ class PointCloud(pg.GraphicsObject):
         )
         if not len(shown):
             return
+        painter.resetTransform()
+        if self._export is None:
+            self._stamp(painter, x, y, shown, area)
+        elif len(shown) <= self._export[0]:
+            painter.setOpacity(self._opacity)
+            for at in shown.tolist():
+                self._markers[self._styles[at]].paint(painter, QPointF(x[at], y[at]), self.size)
+        else:
+            image = QImage(
+                (area.size() * self._export[1]).toSize(), QImage.Format.Format_ARGB32_Premultiplied
+            )
+            image.setDevicePixelRatio(self._export[1])
+            image.fill(Qt.GlobalColor.transparent)
+            with QPainter(image) as stamper:
+                self._stamp(stamper, x - area.left(), y - area.top(), shown, area.translated(-area.topLeft()))
+            image.setDevicePixelRatio(1)
+            painter.drawImage(area, image)
+
+    def _stamp(self, painter: QPainter, x: Array, y: Array, shown: Array, area: QRectF) -> None:
+        ratio = painter.device().devicePixelRatioF()
         if len(shown) > _MOST_DRAWN_BLINDLY:
             shown = shown[_uppermost((x[shown] - area.left()) * ratio, (y[shown] - area.top()) * ratio)]
         side = 2 * int(np.ceil(0.7 * self.size * ratio))
@@ -79,7 +105,6 @@ class PointCloud(pg.GraphicsObject):
             np.rint(y[shown] * ratio) / ratio,
         )
         fragments[:, 3] = self._styles[shown] * side
-        painter.resetTransform()
         arguments: tuple[Any, ...] = (*self._fragments.drawargs(), self._stamps(side, ratio))
         painter.drawPixmapFragments(*arguments)
 
@@ -88,7 +113,7 @@ class PointCloud(pg.GraphicsObject):
         stamps.fill(Qt.GlobalColor.transparent)
         with QPainter(stamps) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setOpacity(0.8 if len(self._x) < 5000 else 0.6)
+            painter.setOpacity(self._opacity)
             for index, marker in enumerate(self._markers):
                 marker.paint(painter, QPointF(side / 2, side * (index + 0.5)), self.size * ratio)
         return stamps

@@ -1,6 +1,8 @@
 """The light and dark palettes."""
 
+import contextlib
 import html
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from string import Template
 
@@ -81,6 +83,17 @@ _current = LIGHT
 
 def current() -> Theme:
     return _current
+
+
+@contextlib.contextmanager
+def using(theme: Theme) -> Iterator[None]:
+    """For drawing out of sight. No event may be handled meanwhile, or the window would take these colours."""
+    global _current
+    before, _current = _current, theme
+    try:
+        yield
+    finally:
+        _current = before
 
 
 def apply_theme(app: QApplication, theme: Theme) -> None:

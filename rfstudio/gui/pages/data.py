@@ -34,9 +34,10 @@ class DataPage(Page):
         self._both = QMenu(self)
         self._both.addActions([*self.kinds.actions(), self._both.addSeparator(), *self.roles.actions()])
 
+        save = button("Save…", self._save, name="Save the table")
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         splitter.addWidget(_card(row((self.hint, 1), *self._buttons, spacing=6), self.columns))
-        splitter.addWidget(_card(row(self.row_count), self.rows))
+        splitter.addWidget(_card(row((self.row_count, 1), save), self.rows))
         splitter.setSizes([450, 550])
         splitter.setStretchFactor(1, 1)
         self.setLayout(column(splitter))
@@ -71,6 +72,9 @@ class DataPage(Page):
         roles.addAction("Ignored").triggered.connect(lambda: state.ignore_columns(self._selected_features()))
         roles.addAction("Target").triggered.connect(lambda: state.set_target(view.selected_names[0]))
         return kinds, roles
+
+    def _save(self) -> None:
+        self.state.writer.save_table(self, "table", self.rows.as_shown())
 
     def _set_kind(self, kind: Kind) -> None:
         self.state.read_columns(self.columns.selected_names, Reading(kind.value))

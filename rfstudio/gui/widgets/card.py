@@ -5,11 +5,12 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, button, column, label, row, styled
+from rfstudio.gui.widgets.card_menu import CardMenu
 from rfstudio.gui.widgets.linked_table import LinkedView
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import Block, TableBlock
@@ -46,7 +47,8 @@ class Card(QFrame):
         self.title, self.sentence = ElidedLabel("heading", title), ElidedLabel("muted")
         self.help = button("?", self._explain, "help", f"Explain: {title}")
         self.reset_zoom = button("Reset zoom", self._reset_zoom, "link")
-        self._tools = row((self.title, 1), self.reset_zoom, self.help)
+        self.menu = CardMenu(self)
+        self._tools = row((self.title, 1), self.reset_zoom, self.menu.button, self.help)
         self._body = QStackedWidget()
         self.setLayout(column(self._tools, self.sentence, (self._body, 1), spacing=1, margins=(12, 7, 8, 5)))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -66,12 +68,12 @@ class Card(QFrame):
     def join(self, state: AppState) -> None:
         """Take part in the selection. Called whenever the card comes on screen."""
         if self._state is None:
-            self._state = state
+            self._state, self.menu.writer = state, state.writer
             state.selection.changed.connect(self._show_selection)
         self._show_selection()
 
     def add_tool(self, tool: QWidget) -> None:
-        self._tools.insertWidget(self._tools.count() - 1, tool)
+        self._tools.insertWidget(self._tools.count() - 2, tool)
 
     def present(self, source: object, options: Hashable, describe: Callable[[], Block]) -> None:
         """Draw the description of `source`, unless that is what the card already shows."""
@@ -82,6 +84,8 @@ class Card(QFrame):
         self.title.setText(block.title)
         self.sentence.setText(block.sentence)
         self.help.show()
+        self.menu.button.show()
+        self.menu.button.setEnabled(True)
         self._draw(block)
         self._show_selection()
         self._body.show()
@@ -90,6 +94,7 @@ class Card(QFrame):
 
     def outdate(self, reason: str, is_passing: bool = False) -> None:
         self._drawn_from = None
+        self.menu.button.setEnabled(False)
         self.veil.setText(reason)
         if self.block is None:
             self.title.setText(self.empty_title)
@@ -107,8 +112,11 @@ class Card(QFrame):
         self.title.setText(self.empty_title)
         self.sentence.clear()
         self._replace_view(None)
-        for part in (self.help, self.reset_zoom, self.veil):
+        for part in (self.help, self.menu.button, self.reset_zoom, self.veil):
             part.hide()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu.open(event.globalPos())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.veil.setGeometry(self.rect().adjusted(1, self.fontMetrics().height() + 9, -1, -1))
@@ -156,6 +164,7 @@ class Card(QFrame):
             self.view.deleteLater()
         if view:
             view.rows_picked.connect(self._select)
+            self.menu.watch(view)
             self._body.addWidget(view)
         self.view = view
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -92,6 +92,20 @@ class FrameView(QTableView):
         self._sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self._size_columns()
 
+    def as_shown(self) -> Callable[[Progress], pd.DataFrame]:
+        """Makes the table in its present order, on any thread."""
+        frame, order = self.rows.frame, self.rows.order
+        return lambda _: frame.iloc[order]
+
+    def copy_all(self) -> bool:
+        """With all the digits of its numbers."""
+        if can_copy := self._can_copy(self.rows.frame.size):
+            frame = self.as_shown()(Progress())
+            _put_on_clipboard(
+                [frame.columns, *(map(cell_text, line) for line in frame.itertuples(False, None))]
+            )
+        return can_copy
+
     def share_width_evenly(self) -> None:
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
 
@@ -161,18 +175,24 @@ class FrameView(QTableView):
             for line in range(self.rows.rowCount()):
                 self.setRowHeight(line, self.sizeHintForRow(line) + 8)
 
-    def _copy(self) -> None:
-        rows, columns = selected_rows_and_columns(self)
-        if len(rows) * len(columns) > _MAX_CELLS_COPIED:
+    def _can_copy(self, n_cells: int) -> bool:
+        if n_cells > _MAX_CELLS_COPIED:
             QToolTip.showText(
                 self.mapToGlobal(self.rect().center()), f"Up to {_MAX_CELLS_COPIED:,} cells can be copied."
             )
+        return n_cells <= _MAX_CELLS_COPIED
+
+    def _copy(self) -> None:
+        rows, columns = selected_rows_and_columns(self)
+        if not self._can_copy(len(rows) * len(columns)):
             return
         lines = [[self.rows.text(row, column) for column in columns] for row in rows]
         if len(rows) > 1 or len(columns) > 1:
             lines.insert(0, [self.rows.frame.columns[column] for column in columns])
-        text = io.StringIO()
-        csv.writer(text, "excel-tab", lineterminator="\n").writerows(
-            map(as_inert_text, line) for line in lines
-        )
-        QApplication.clipboard().setText(text.getvalue())
+        _put_on_clipboard(lines)
+
+
+def _put_on_clipboard(lines: Iterable[Iterable[str]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(as_inert_text, line) for line in lines)
+    QApplication.clipboard().setText(text.getvalue())

@@ -1,0 +1,41 @@
+"""`--report`. Qt is loaded only if it is asked for, and needs no screen."""
+
+import os
+from pathlib import Path
+
+from rfstudio import words
+from rfstudio.errors import InputError
+from rfstudio.present.report import check_ending
+from rfstudio.progress import Progress
+from rfstudio.study.study import Study
+from rfstudio.system import explain_missing_library
+
+
+def check_report_path(path: Path) -> None:
+    """Refuses before the training what would otherwise fail after it."""
+    check_ending(path.name)
+    for is_so, cause in (
+        (not os.path.isdir(path.parent), "its folder does not exist"),  # noqa: PTH112
+        (os.path.isdir(path), "it is not a file"),  # noqa: PTH112
+        (not os.access(path.parent, os.W_OK), "its folder is read-only"),
+    ):
+        if is_so:
+            raise InputError(f"{words.quoted(path.name)} cannot be written: {cause}.")
+    _start_qt()
+
+
+def write(study: Study, path: Path, progress: Progress, command: str = "") -> None:
+    _start_qt()
+    from rfstudio.render.report import write_report
+
+    write_report(study, path, progress, command)
+
+
+def _start_qt() -> None:
+    try:
+        from rfstudio.render.headless import start_qt
+    except ImportError as error:
+        if explanation := explain_missing_library(error, "A report"):
+            raise InputError(explanation) from error
+        raise
+    start_qt()

@@ -1,0 +1,103 @@
+"""Which topics a Study has results for, and under which heading each belongs."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any
+
+from rfstudio.analyses.imputation import Method
+from rfstudio.analyses.proximity_map import Distance
+from rfstudio.data.schema import Task
+from rfstudio.present import topics
+from rfstudio.present.importance import importance_chart, importance_table
+from rfstudio.present.proximity_map import map_chart
+from rfstudio.present.proximity_matrix import matrix_chart
+from rfstudio.present.topics import Topic
+from rfstudio.study import catalogue, row_analyses
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.study import Study
+
+
+class Chapter(StrEnum):
+    """In the order of a report."""
+
+    ERROR = "Error"
+    TEST = "Error on the test rows"
+    FEATURES = "Features"
+    ROWS = "Rows"
+    NEW_ROWS = "New rows"
+    GAPS = "Filling the gaps"
+    TREES = "Trees"
+    TUNING = "Settings tried"
+    OTHER = "Further analyses"
+
+
+_CHAPTERS = {
+    "roc": Chapter.ERROR,
+    "reality-check": Chapter.ERROR,
+    "selection": Chapter.FEATURES,
+    "effects": Chapter.FEATURES,
+    "clusters": Chapter.ROWS,
+    "prototypes": Chapter.ROWS,
+    "outliers": Chapter.ROWS,
+    "mislabelled": Chapter.ROWS,
+    "diversity": Chapter.TREES,
+    "convergence": Chapter.TREES,
+}
+_LISTED_BY_VARIANT = ("proximity", "euclidean-map", "imputation")
+_IMPORTANCE = Topic(
+    catalogue.IMPORTANCE,
+    lambda study, found: [importance_chart(study.grown, found), importance_table(study.grown, found)],
+)
+
+
+def always_reported(study: Study) -> tuple[Analysis[Any], ...]:
+    """What the verdict and the Overview show."""
+    clusters = (row_analyses.CLUSTERS,) if study.task is Task.UNSUPERVISED else ()
+    return (*catalogue.VERDICT, catalogue.ACCURACY, *catalogue.OVERVIEW, *clusters)
+
+
+def topics_in(study: Study) -> list[tuple[Chapter, Topic[Any]]]:
+    """Those whose results are there, and hold for the present data and settings."""
+    return [
+        (chapter, topic)
+        for chapter, topic in _candidates(study)
+        if topic.result_in(study) is not None and all(each in study.results for each in topic.also_needs)
+    ]
+
+
+def _candidates(study: Study) -> Iterator[tuple[Chapter, Topic[Any]]]:
+    named = topics.named_topics(study.task)
+    if study.task is Task.UNSUPERVISED:  # mistaking real rows for shuffled ones says nothing about the rows
+        del named["roc"]
+    else:
+        yield Chapter.ERROR, topics.ERRORS
+    yield Chapter.TEST, topics.TEST
+    yield Chapter.FEATURES, _IMPORTANCE
+    for distance in Distance:
+        yield Chapter.ROWS, Topic(row_analyses.map_of(distance), lambda *found: [map_chart(*found)])
+    for name in dict.fromkeys([*_CHAPTERS, *named]):
+        if name in named and name not in _LISTED_BY_VARIANT:
+            yield _CHAPTERS.get(name, Chapter.OTHER), named[name]
+    for by_cluster in (False, True):
+        for out_of_bag in (True, False):
+            yield Chapter.ROWS, _matrix_topic(by_cluster, out_of_bag)
+    yield Chapter.NEW_ROWS, topics.NOVELTY
+    for method in Method:
+        yield Chapter.GAPS, topics.named_topics(study.task, method)["imputation"]
+    for options in sorted(_options_of("tree", study)):
+        yield Chapter.TREES, topics.tree_topic(dict(options)["number"])
+    yield Chapter.TUNING, topics.TUNE
+    for options in _options_of("sweep", study):
+        yield Chapter.TUNING, topics.sweep_topic(*options)
+
+
+def _options_of(name: str, study: Study) -> list[Any]:
+    sources: list[Any] = [*study.results, *study.trials]
+    return [source.options for source in sources if source.name == name]
+
+
+def _matrix_topic(by_cluster: bool, out_of_bag: bool) -> Topic[Any]:
+    return Topic(
+        row_analyses.matrix_of(by_cluster, out_of_bag),
+        lambda study, found: [matrix_chart(study, found, by_cluster)],
+    )

@@ -1,0 +1,168 @@
+"""A methods paragraph for a paper, from the settings that were used and the analyses that were run."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfstudio import __version__, words
+from rfstudio.analyses.imputation import Method
+from rfstudio.analyses.proximity_map import Distance
+from rfstudio.analyses.sweep import Swept
+from rfstudio.forest.presets import method_of
+from rfstudio.forest.settings import Impurity, Sampling, SplitRule, Voting
+from rfstudio.present.contents import topics_in
+from rfstudio.present.references import REFERENCES
+from rfstudio.study.catalogue import CONVERGENCE, TEST
+from rfstudio.study.row_analyses import CLUSTERS
+from rfstudio.study.study import Study
+
+_MODELS = {
+    "single-tree": "a single decision tree (Breiman et al. 1984)",
+    "bagging": "a bagged ensemble (Breiman 1996) of {trees}",
+    "subspaces": "a random subspace ensemble (Ho 1998) of {trees}",
+    "random-forest": "a random forest (Breiman 2001) of {trees}",
+    "extra-trees": "an ensemble of {trees}, extremely randomised (Geurts et al. 2006),",
+}
+_ANY_MODEL = "an ensemble of {trees}, a variant of the random forest (Breiman 2001),"
+_VOTES = {
+    Voting.UNIT: "The class with most votes was predicted.",
+    Voting.AVERAGED: "The class with the highest mean share in the trees' leaves was predicted.",
+    Voting.WEIGHTED: "Each tree's vote was weighted by its out-of-bag accuracy.",
+}
+_SWEPT = {Swept.P: "features per node", Swept.DEPTH: "tree depth", Swept.SAMPLE_SIZE: "sample size"}
+_SCALING = "Rows were mapped by classical scaling (Gower 1966) of the forest's {} proximities."
+_PROTOTYPES = "Prototypes were the rows with most members of their own {} among their nearest neighbours."
+# By the name of an analysis or experiment, with its options where those matter.
+_SENTENCES: dict[Hashable, str] = {
+    "importance": "Feature importance was measured as the rise in each tree's error on rows that it had not "
+    "seen when the feature was permuted (Breiman 2001), and as the mean decrease in impurity.",
+    "selection": "Features were tested against permuted copies with Boruta (Kursa and Rudnicki 2010).",
+    "reality": "As a control, the forest was refitted to a permuted target.",
+    ("map", Distance.OUT_OF_BAG): _SCALING.format("out-of-bag"),
+    ("map", Distance.ALL_TREES): _SCALING.format("all-trees"),
+    ("map", Distance.EUCLID): "For comparison, rows were mapped by the principal components of the "
+    "standardised features.",
+    "prototypes": _PROTOTYPES.format("class"),
+    "cluster-prototypes": _PROTOTYPES.format("cluster"),
+    "outliers": "Outlier scores were the inverse of a row's summed squared proximities, standardised by "
+    "the median and the median absolute deviation.",
+    "others": "A label was flagged as doubtful where the margin of its votes was −0.5 or less.",
+    "newcomers": "The novelty of new rows was scored by a forest that tells real from synthetic rows.",
+    ("filling", Method.MISSFOREST): "A completed copy of the table was made with missForest (Stekhoven and "
+    "Bühlmann 2012); the forest did not use it.",
+    ("filling", Method.PROXIMITY): "A completed copy of the table was made from RF-GAP proximities (Rhodes "
+    "et al. 2023); the forest did not use it.",
+    "diversity": "The strength and correlation of the trees were estimated from their votes (Breiman 2001).",
+    "tuning": "Candidates for the features per node and the split rule were compared by successive elimination.",
+}
+
+
+@dataclass(frozen=True)
+class Methods:
+    paragraph: str
+    references: Sequence[str]
+
+
+def describe_methods(study: Study) -> Methods:
+    sentences = [*_of_model(study), *_of_trees(study), *_of_error(study), *_of_analyses(study)]
+    sentences.append(
+        f"All analyses used RF Studio {__version__}, with random seed {study.grown.settings.seed}."
+    )
+    paragraph = " ".join(dict.fromkeys(sentences))
+    return Methods(paragraph, [work for name, work in REFERENCES.items() if f"({name})" in paragraph])
+
+
+def _of_model(study: Study) -> Iterator[str]:
+    fit, dataset = study.grown, study.grown.dataset
+    method, target = method_of(fit.settings, dataset), words.quoted(dataset.schema.target)
+    model = _MODELS.get(method.key if method else "", _ANY_MODEL).format(
+        trees=words.count(fit.n_trees, "tree")
+    )
+    data = f"{words.count(dataset.n_real, 'row')} and {words.count(dataset.n_features, 'feature')}"
+    if dataset.schema.is_unsupervised:
+        yield (
+            f"We fitted {model} to a table of {data}, to tell its rows from as many synthetic rows in which "
+            "each column was resampled independently (Shi and Horvath 2006)."
+        )
+    else:
+        kind = words.count(dataset.n_classes, "class", "classes") if dataset.n_classes else "regression"
+        yield f"We fitted {model} to predict {target} ({kind}) from {data}."
+    if np.isnan(dataset.values).any():
+        yield "Missing values were not imputed: each split sent them to the side that fitted best."
+
+
+def _of_trees(study: Study) -> Iterator[str]:
+    known, dataset, group = study.grown.settings, study.grown.dataset, study.choices.group
+    units = f"groups defined by {words.quoted(group)}" if group else "rows"
+    share = f"{100 * (known.sample_size or 1):g}%"
+    sample = {
+        Sampling.BOOTSTRAP: f"a bootstrap sample of the {units}"
+        + f" ({share} of their number)" * (share != "100%"),
+        Sampling.SUBSAMPLE: f"{share} of the {units}, drawn without replacement",
+        Sampling.COIN_FLIP: f"a sample that held each of the {units} with probability 1/2",
+        Sampling.ALL_ROWS: "all rows",
+    }[known.sampling]
+    sample += ", with every class reduced to the size of the smallest" * known.balance
+    if known.features_per_tree != dataset.n_features:
+        sample += f", and on a random subset of {known.features_per_tree:,} of the features"
+    yield f"Each tree was grown on {sample}."
+    tries_all = known.features_per_node == known.features_per_tree
+    tried = (
+        "all of its features"
+        if tries_all
+        else words.count(int(known.features_per_node or 0), "random feature")
+    )
+    cuts = "the best cut" if known.split_rule is SplitRule.BEST else "the best of one random cut for each"
+    classes = "Gini impurity" if known.impurity is Impurity.GINI else "entropy"
+    yield f"At each node it tried {tried} and took {cuts}, by {classes if dataset.n_classes else 'squared error'}."
+    limits = [f"a depth of at most {known.max_depth}"] if known.max_depth else []
+    limits += [f"at least {known.min_leaf:,} sampled rows in a leaf"] * (known.min_leaf > 1)
+    limits += [f"no split of fewer than {known.min_split} sampled rows"] * (known.min_split != 2)
+    yield f"Trees were not pruned{', with ' if limits else ''}{words.listing(limits)}."
+    if study.grown.n_trees > 1:
+        yield _VOTES[known.voting] if dataset.n_classes else "The trees' predictions were averaged."
+
+
+def _of_error(study: Study) -> Iterator[str]:
+    fit = study.grown
+    how = f"by {fit.settings.n_folds}-fold cross-validation" if fit.is_cross_validated else "out of bag"
+    if fit.dataset.n_classes:
+        measure, interval = "error rate", "a 95% score interval (Wilson 1927)"
+    else:
+        measure, interval = "root mean squared error", "a 95% normal interval on the logarithmic scale"
+    widened = ", widened by the design effect of the groups" if study.choices.group else ""
+    yield f"The {measure} was estimated {how}, with {interval}{widened}."
+    if test := study.result(TEST):
+        source = "of a separate table" if study.test_file else "that were held out from training"
+        yield f"It was also measured on {words.count(test.dataset.n_rows, 'row')} {source}."
+    if fit.settings.auto_trees:
+        yield "The number of trees was doubled until the error converged (Lopes 2019), or reached its limit."
+    elif study.result(CONVERGENCE):
+        yield "Convergence in the number of trees was assessed by resampling the trees (Lopes 2019)."
+    if study.features_picked:
+        yield (
+            "The features were selected with Boruta (Kursa and Rudnicki 2010) on the same data, so the "
+            "estimate is optimistic."
+        )
+    if study.settings_picked:
+        yield "The settings were tuned on the same rows, so the estimate is slightly optimistic."
+
+
+def _of_analyses(study: Study) -> Iterator[str]:
+    sources = [topic.source for _, topic in topics_in(study)]
+    for source in sources:
+        if sentence := _SENTENCES.get((source.name, source.options)) or _SENTENCES.get(source.name):
+            yield sentence
+        elif source == CLUSTERS:
+            clusters = study[CLUSTERS].clusters
+            is_suggested = clusters.n_clusters == clusters.suggested
+            yield (
+                f"Rows were divided into {clusters.n_clusters} clusters by k-means on the scaled proximities"
+                f"{', their number chosen by the silhouette (Rousseeuw 1987)' * is_suggested}."
+            )
+    sweeps = [
+        study.trials[source].result for source in study.trials if source.name == "sweep" and source in sources
+    ]
+    if swept := list(dict.fromkeys(_SWEPT[sweep.swept] for sweep in sweeps)):
+        yield f"The error was compared across values of {words.listing(swept)}."

@@ -1,0 +1,29 @@
+"""The works that a methods paragraph may cite, under the names by which it cites them."""
+
+REFERENCES = {
+    "Breiman 1996": "Breiman, L. (1996). Bagging predictors. Machine Learning, 24(2), 123–140.",
+    "Breiman 2001": "Breiman, L. (2001). Random forests. Machine Learning, 45(1), 5–32.",
+    "Breiman et al. 1984": "Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J. (1984). "
+    "Classification and Regression Trees. Wadsworth.",
+    "Geurts et al. 2006": "Geurts, P., Ernst, D. and Wehenkel, L. (2006). Extremely randomized trees. "
+    "Machine Learning, 63(1), 3–42.",
+    "Gower 1966": "Gower, J. C. (1966). Some distance properties of latent root and vector methods used in "
+    "multivariate analysis. Biometrika, 53(3–4), 325–338.",
+    "Ho 1998": "Ho, T. K. (1998). The random subspace method for constructing decision forests. "
+    "IEEE Transactions on Pattern Analysis and Machine Intelligence, 20(8), 832–844.",
+    "Kursa and Rudnicki 2010": "Kursa, M. B. and Rudnicki, W. R. (2010). Feature selection with the Boruta "
+    "package. Journal of Statistical Software, 36(11), 1–13.",
+    "Lopes 2019": "Lopes, M. E. (2019). Estimating the algorithmic variance of randomized ensembles via the "
+    "bootstrap. The Annals of Statistics, 47(2), 1088–1112.",
+    "Rhodes et al. 2023": "Rhodes, J. S., Cutler, A. and Moon, K. R. (2023). Geometry- and accuracy-preserving "
+    "random forest proximities. IEEE Transactions on Pattern Analysis and Machine Intelligence, 45(9), "
+    "10947–10959.",
+    "Rousseeuw 1987": "Rousseeuw, P. J. (1987). Silhouettes: a graphical aid to the interpretation and "
+    "validation of cluster analysis. Journal of Computational and Applied Mathematics, 20, 53–65.",
+    "Shi and Horvath 2006": "Shi, T. and Horvath, S. (2006). Unsupervised learning with random forest "
+    "predictors. Journal of Computational and Graphical Statistics, 15(1), 118–138.",
+    "Stekhoven and Bühlmann 2012": "Stekhoven, D. J. and Bühlmann, P. (2012). MissForest: non-parametric missing "
+    "value imputation for mixed-type data. Bioinformatics, 28(1), 112–118.",
+    "Wilson 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
+    "Journal of the American Statistical Association, 22(158), 209–212.",
+}

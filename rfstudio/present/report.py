@@ -1,0 +1,202 @@
+"""What a report says. All of it is plain text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from enum import StrEnum
+
+from rfstudio import __version__, words
+from rfstudio.analyses.accuracy import measure_accuracy
+from rfstudio.errors import InputError
+from rfstudio.forest.presets import method_of
+from rfstudio.present import settings
+from rfstudio.present.blocks import BarChart, Block, TableBlock
+from rfstudio.present.contents import Chapter, topics_in
+from rfstudio.present.curve import curve_chart
+from rfstudio.present.history import history_table
+from rfstudio.present.methods import describe_methods
+from rfstudio.present.notices import condense, notices_of
+from rfstudio.present.topics import blocks_of
+from rfstudio.present.verdict import account, verdict
+from rfstudio.study.catalogue import ACCURACY
+from rfstudio.study.study import Study
+
+ENDINGS = ("html", "pdf")
+MOST_ROWS, MOST_COLUMNS, MOST_BARS = 20, 8, 20
+_MOST_ROWS_UNCUT = 30
+_MOST_NAMES = 30
+_HINT = re.compile(
+    r"(?:^|(?<=[.?]) )(?:(?:Click|Drag|Hover|Scroll|Press) (?:an?|one|or|the|to|for|over)|Train grows)\b[^.“”]*\.",
+    re.MULTILINE,
+)
+
+
+class Style(StrEnum):
+    PLAIN = "plain"
+    HEADLINE = "headline"
+    NOTICE = "notice"
+    WARNING = "warning"
+    REFERENCE = "reference"
+    COMMAND = "command"
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Style = Style.PLAIN
+
+
+@dataclass(frozen=True)
+class Facts:
+    lines: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    label: str  # such as Figure 2
+    block: Block
+
+
+Part = Text | Facts | Exhibit
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    byline: str
+    sections: Sequence[Section]
+
+    @property
+    def charts(self) -> list[Block]:
+        parts = (part for section in self.sections for part in section.parts if isinstance(part, Exhibit))
+        return [part.block for part in parts if not isinstance(part.block, TableBlock)]
+
+
+def check_ending(name: str) -> None:
+    if not name.lower().endswith(tuple(f".{ending}" for ending in ENDINGS)):
+        raise InputError(f"{words.quoted(name)} cannot be written: a report's name ends in .html or .pdf.")
+
+
+def report_of(study: Study, command: str = "") -> Report:
+    if not study.fit:
+        problem = study.plan and study.plan.problem
+        raise InputError(f"There is no forest to report on. {problem or 'Train one first.'}")
+    study = study.with_result(ACCURACY, measure_accuracy(study.fit))
+    said, methods, schema = verdict(study), describe_methods(study), study.grown.dataset.schema
+    repeating = [Text("This command repeats the analysis:"), Text(command, Style.COMMAND)] if command else []
+    sections = [
+        Section("Verdict", [Text(said.headline, Style.HEADLINE), Text(said.detail)]),
+        Section("Data", [_data(study), *_notices(study)]),
+        Section("Settings", [_settings(study), *repeating]),
+        *_results(study),
+        Section("Methods", [Text(methods.paragraph)]),
+        Section("References", [Text(reference, Style.REFERENCE) for reference in methods.references]),
+    ]
+    question = (
+        "The structure of" if schema.is_unsupervised else f"Predicting {words.quoted(schema.target)} in"
+    )
+    return Report(
+        f"{question} {words.shorten(study.table.name)}",
+        f"RF Studio {__version__}, {date.today().isoformat()}",
+        sections,
+    )
+
+
+def without_hints(text: str) -> str:
+    """Paper cannot be clicked."""
+    return _HINT.sub("", text).strip()
+
+
+def _data(study: Study) -> Facts:
+    assert study.plan
+    dataset, roles = study.grown.dataset, study.plan.roles
+    sizes = zip(dataset.schema.classes, dataset.class_sizes if dataset.n_classes else (), strict=True)
+    classes = [] if roles.target is None else [f"{words.shorten(name)} ({size:,})" for name, size in sizes]
+    lines = {
+        "Table": study.table.name,
+        "Used": account(study),
+        "Target": "none" if roles.target is None else f"{words.shorten(roles.target, 200)} ({roles.task})",
+        "Classes": _list(classes),
+        "Features": _list([words.shorten(name) for name in dataset.schema.feature_names]),
+        "Left out": _list([f"{words.shorten(name)} ({why})" for name, why in roles.left_out.items()]),
+        "Test table": study.test_file.name if study.test_file else "",
+        "New rows": study.new_file.table.name if study.new_file else "",
+    }
+    return Facts([(name, value) for name, value in lines.items() if value])
+
+
+def _list(items: Sequence[str]) -> str:
+    n_more = len(items[_MOST_NAMES:])
+    return ", ".join(items[:_MOST_NAMES]) + (f" and {n_more:,} more" if n_more else "")
+
+
+def _notices(study: Study) -> list[Text]:
+    notices = condense([*notices_of(study), *(study.new_rows.notices if study.new_rows else ())])
+    return [
+        Text(without_hints(each.text), Style.WARNING if each.is_warning else Style.NOTICE) for each in notices
+    ]
+
+
+def _settings(study: Study) -> Facts:
+    fit, choices = study.grown, study.choices
+    known, dataset = fit.settings, fit.dataset
+    method, units = method_of(known, dataset), "groups" if choices.group else "rows"
+    size = f", {100 * known.sample_size:g}% of the {units}" if known.sample_size else ""
+    impurity = settings.IMPURITY_NAMES[known.impurity] if dataset.n_classes else "Variance"
+    lines = {
+        "Method": method.name if method else "A mixture of methods",
+        "Trees (L)": f"{fit.n_trees:,}" + ", chosen automatically" * known.auto_trees,
+        "Features": f"p = {known.features_per_node:,} per node, of {known.features_per_tree:,} per tree",
+        "Sampling": settings.SAMPLING_NAMES[known.sampling] + size + ", classes balanced" * known.balance,
+        "Group": choices.group,
+        "Splits": f"{settings.SPLIT_RULE_NAMES[known.split_rule]}; {impurity}",
+        "Tree size": f"{f'Depth up to {known.max_depth}' if known.max_depth else 'Any depth'}; at least "
+        f"{words.count(known.min_leaf, 'draw')} in a leaf and {known.min_split} to split",
+        "Votes": settings.VOTING_NAMES[known.voting] if dataset.n_classes else "",
+        "Judged": f"By {known.n_folds}-fold cross-validation" if fit.is_cross_validated else "Out of bag",
+        "Held out": f"{100 * choices.held_out:g}% of the {units}" if choices.held_out else "",
+        "Seed": str(known.seed),
+    }
+    return Facts([(name, value) for name, value in lines.items() if value])
+
+
+def _results(study: Study) -> Iterator[Section]:
+    chapters: dict[Chapter, list[Block]] = {chapter: [] for chapter in Chapter}
+    chapters[Chapter.ERROR].append(curve_chart(study, study.grown.curve))
+    for chapter, topic in topics_in(study):
+        chapters[chapter] += blocks_of(study, topic)
+    if len(study.runs) > 1:
+        chapters[Chapter.TUNING].append(history_table(study))
+    counts, explained = {"Figure": 0, "Table": 0}, set[str]()
+    for chapter, blocks in chapters.items():
+        exhibits = []
+        for block in blocks:
+            kind = "Table" if isinstance(block, TableBlock) else "Figure"
+            counts[kind] += 1
+            definition = "" if block.definition in explained else without_hints(block.definition)
+            explained.add(block.definition)
+            printed = replace(block, sentence=without_hints(block.sentence), definition=definition)
+            exhibits.append(Exhibit(f"{kind} {counts[kind]}", _cut(printed)))
+        if exhibits:
+            yield Section(chapter, exhibits)
+
+
+def _cut(block: Block) -> Block:
+    if isinstance(block, BarChart) and len(block.names) > MOST_BARS:
+        return replace(
+            block, sentence=f"{block.sentence} The top {MOST_BARS} of {len(block.names):,} are shown."
+        )
+    if not isinstance(block, TableBlock):
+        return block
+    n_rows, n_columns = block.frame.shape
+    frame = block.frame.iloc[: MOST_ROWS if n_rows > _MOST_ROWS_UNCUT else n_rows, :MOST_COLUMNS]
+    sizes = zip(frame.shape, (n_rows, n_columns), ("lines", "columns"), strict=True)
+    cuts = " and ".join(f"{shown} of {whole:,} {noun}" for shown, whole, noun in sizes if shown < whole)
+    return replace(block, frame=frame, sentence=block.sentence + f" The first {cuts} are shown." * bool(cuts))

@@ -1,0 +1,177 @@
+"""A chart as a picture, always light. It is drawn once, as SVG, from which every other format is made."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPainterPath
+from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
+from PySide6.QtWidgets import QApplication, QGraphicsPathItem
+
+from rfstudio import words
+from rfstudio.errors import InputError
+from rfstudio.present.blocks import BarChart, Block, HeatChart, MatrixChart, ScatterChart
+from rfstudio.present.report import MOST_BARS
+from rfstudio.present.tree import TreeChart
+from rfstudio.render import theme
+from rfstudio.render.chart import ChartView
+from rfstudio.render.markers import PointCloud
+from rfstudio.render.svg import as_png, portable
+from rfstudio.render.tree import TreeView
+from rfstudio.render.views import VIEWS
+from rfstudio.saving import replacing
+
+WIDTH = 672  # 178 mm, the width of a journal's page
+PIXELS_PER_INCH, PRINT_DPI = 96, 300
+MOST_VECTOR_POINTS = 10_000  # more are one image at print resolution, under vector axes and text
+_LAYOUT_PASSES = 2  # an axis learns its width only by being painted
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Unlike `draw_chart`, its methods may be called on any thread."""
+
+    svg: bytes
+    width: int
+    height: int
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        painter.save()
+        painter.setClipRect(area)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        QSvgRenderer(self.svg).render(painter, area)
+        painter.restore()
+
+    def image(self) -> QImage:
+        size = QSize(self.width, self.height) * (PRINT_DPI / PIXELS_PER_INCH)
+        image = QImage(size, QImage.Format.Format_RGB32)
+        image.fill(QColor(theme.LIGHT.surface))
+        with QPainter(image) as painter:
+            self.paint(painter, QRectF(image.rect()))
+        # Only now, since text would have been scaled by it.
+        image.setDotsPerMeterX(round(PRINT_DPI / 0.0254))
+        image.setDotsPerMeterY(image.dotsPerMeterX())
+        return image
+
+    def save(self, path: Path) -> None:
+        if (ending := path.suffix.lower()) not in (".png", ".svg"):
+            raise InputError(
+                f"{words.quoted(path.name)} is not saved: a picture's name ends in .png or .svg."
+            )
+        with replacing(path) as draft:
+            draft.write_bytes(self.svg if ending == ".svg" else as_png(self.image()))
+
+
+def draw_chart(
+    chart: Block,
+    like: ChartView[Any] | None = None,
+    titled: bool = True,
+    most_vector_points: int = MOST_VECTOR_POINTS,
+) -> Picture:
+    """On the window's thread. `like` is a view of the chart, whose zoom and open branches are kept."""
+    with theme.using(theme.LIGHT), _hidden_view(chart, like) as view:
+        for item in view.canvas.scene().items():
+            item.setCacheMode(item.CacheMode.NoCache)
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {"antialias": True})
+            if isinstance(item, PointCloud):
+                item.export(most_vector_points, PRINT_DPI / PIXELS_PER_INCH)
+        return _record(view, _title(chart) if titled else "")
+
+
+def _title(chart: Block) -> str:
+    if isinstance(chart, BarChart) and len(chart.names) > MOST_BARS:
+        return f"{chart.title} (top {MOST_BARS} of {len(chart.names):,})"
+    return chart.title
+
+
+def _size(chart: Block) -> QSize:
+    line = QFontMetrics(QFont()).height()
+    if isinstance(chart, BarChart):
+        return QSize(WIDTH, 4 * line + max(3, min(len(chart.names), MOST_BARS)) * (line + 4))
+    if isinstance(chart, MatrixChart):
+        return QSize(WIDTH, min(560, 130 + 26 * len(chart.names)))
+    if isinstance(chart, HeatChart) and chart.rows is not None:
+        return QSize(WIDTH, 560)
+    return QSize(WIDTH, {ScatterChart: 360, HeatChart: 360, TreeChart: 400}.get(type(chart), 270))
+
+
+@contextlib.contextmanager
+def _hidden_view(chart: Block, like: ChartView[Any] | None) -> Iterator[ChartView[Any]]:
+    copied = like if like and (like.is_zoomed or isinstance(like, TreeView)) else None
+    view, size = VIEWS[type(chart)](True), copied.size() if copied else _size(chart)
+    try:
+        view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        view.resize(size)
+        view.show()
+        view.show_chart(chart)
+        view.row.activate()
+        view.resize(size + QSize(view.width() - view.canvas.width(), 0))  # a scroll bar is not drawn
+        _settle(view)
+        view.reset_view()
+        if isinstance(view, TreeView) and isinstance(copied, TreeView):
+            view.item.unfold(copied.item.is_open)
+        if copied:
+            view.plot.setRange(copied.plot.viewRect(), padding=0)
+        _settle(view)
+        _cover_overflow(view)
+        yield view
+    finally:
+        view.hide()
+        view.deleteLater()
+        QApplication.sendPostedEvents(view, QEvent.Type.DeferredDelete)
+
+
+def _settle(view: ChartView[Any]) -> None:
+    scrap = QImage(view.canvas.size(), QImage.Format.Format_RGB32)
+    for _ in range(_LAYOUT_PASSES):
+        with QPainter(scrap) as painter:
+            for axis in (view.x_axis, view.y_axis):
+                if axis.isVisible():
+                    axis.picture = None
+                    axis.paint(painter, None, None)
+        view.canvas.centralWidget.layout.activate()
+        view.canvas.scene().prepareForPaint()
+
+
+def _cover_overflow(view: ChartView[Any]) -> None:
+    """Qt's SVG has no clipping, so a frame hides whatever reaches beyond the plot."""
+    outline = QPainterPath()
+    outline.addRect(QRectF(view.canvas.rect()).adjusted(-2, -2, 2, 2))
+    outline.addRect(view.plot.geometry())
+    frame = QGraphicsPathItem(outline, view.canvas.centralWidget)
+    frame.setPen(Qt.PenStyle.NoPen)
+    frame.setBrush(QColor(theme.LIGHT.surface))
+    frame.setZValue(view.plot.zValue() + 1)
+
+
+def _record(view: ChartView[Any], title: str) -> Picture:
+    font = QFont(view.font())
+    font.setPointSizeF(1.15 * font.pointSizeF())
+    font.setBold(True)
+    metrics, area = QFontMetrics(font), QRectF(view.canvas.rect())
+    # The title stands above the origin, because some items paint in the device's own coordinates.
+    heading = QRectF(0, 0, area.width(), 0).adjusted(0, -(metrics.height() + 12) * bool(title), 0, 0)
+    whole = area.adjusted(0, heading.top(), 0, 0)
+    buffer, generator = QBuffer(), QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setResolution(view.logicalDpiY())
+    generator.setSize(whole.size().toSize())
+    generator.setViewBox(whole)
+    generator.setTitle(view.accessibleName())
+    generator.setDescription("Drawn by RF Studio")
+    with QPainter(generator) as painter:
+        painter.fillRect(whole, QColor(theme.LIGHT.surface))
+        view.canvas.scene().render(painter, area, area)
+        if title:
+            painter.fillRect(heading, QColor(theme.LIGHT.surface))
+            painter.setFont(font)
+            painter.setPen(QColor(theme.LIGHT.text))
+            text = metrics.elidedText(" ".join(title.split()), Qt.TextElideMode.ElideRight, view.width() - 16)
+            painter.drawText(heading.adjusted(6, 4, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+    svg = portable(bytes(buffer.data().data()), QApplication.primaryScreen().devicePixelRatio())
+    return Picture(svg, math.ceil(whole.width()), math.ceil(whole.height()))

@@ -1,0 +1,145 @@
+"""A report on A4 pages. It is a stack of pieces, and a page ends only between two groups of them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPageSize, QPainter, QPdfWriter, QTextDocument
+
+from rfstudio.present import markup
+from rfstudio.present.blocks import Block, TableBlock
+from rfstudio.present.markup import tag
+from rfstudio.present.report import Exhibit, Part, Report
+from rfstudio.progress import Progress
+from rfstudio.render.images import PIXELS_PER_INCH, WIDTH, Picture
+from rfstudio.render.report_style import STYLE
+from rfstudio.render.theme import LIGHT
+
+_LEFT, _TOP, _HEIGHT, _FOOTER = 61, 58, 990, 1068  # in pixels, of a page of 794 by 1,123
+_BEFORE_SECTION, _BEFORE_EXHIBIT, _GAP = 16, 12, 4
+_LEAST_SHRINK = 0.85  # a chart gives this much rather than leave a hole at the foot of a page
+_HEADING = re.compile(r"<(/?)h(\d)>")
+
+
+def _font(size: int) -> QFont:
+    font = QFont()
+    font.setPixelSize(size)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
+
+
+class _Text:
+    def __init__(self, html: str) -> None:
+        self._document = document = QTextDocument()
+        document.setDefaultFont(_font(12))
+        document.setUseDesignMetrics(True)
+        document.setDocumentMargin(0)
+        # Qt sizes real headings by itself, whatever the style says.
+        document.setDefaultStyleSheet(re.sub(r"(?m)^h(\d)", r"p.h\1", STYLE))
+        html = _HEADING.sub(lambda found: "</p>" if found[1] else f'<p class="h{found[2]}">', html)
+        document.setHtml(f'<body style="color: {LIGHT.text}">{html}</body>')
+        document.setTextWidth(WIDTH)
+        self._scale = min(1, WIDTH / document.size().width())  # a table may not be able to wrap
+        self.height = document.size().height() * self._scale
+
+    def paint(self, painter: QPainter) -> None:
+        painter.scale(self._scale, self._scale)
+        self._document.drawContents(painter)
+
+
+class _Chart:
+    def __init__(self, picture: Picture) -> None:
+        self._picture, self.height = picture, float(picture.height)
+
+    def paint(self, painter: QPainter) -> None:
+        width = self._picture.width * self.height / self._picture.height
+        self._picture.paint(painter, QRectF((WIDTH - width) / 2, 0, width, self.height))
+
+
+_Group = Sequence[_Text | _Chart]
+_Page = list[tuple[float, _Group]]  # each group with its top
+
+
+def as_pdf(report: Report, pictures: Mapping[Block, Picture], progress: Progress) -> bytes:
+    """In memory, because Qt says nothing when it cannot write a file."""
+    pages, buffer = _paginate(_groups(report, pictures)), QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(PIXELS_PER_INCH)
+    writer.setTitle(markup.printable(report.title))
+    writer.setCreator("RF Studio")
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        for number, page in enumerate(pages, start=1):
+            progress.check()
+            if number > 1:
+                writer.newPage()
+            for top, group in page:
+                _paint_group(painter, group, top)
+            _paint_footer(painter, report.title, f"Page {number} of {len(pages)}")
+            progress.report(number / len(pages))
+    return bytes(buffer.data().data())
+
+
+def _groups(report: Report, pictures: Mapping[Block, Picture]) -> Iterator[tuple[float, _Group]]:
+    """Each with the space above it. A heading belongs to what follows it."""
+    yield 0, [_Text(tag("h1", report.title) + tag("p", report.byline, "byline"))]
+    for section in report.sections:
+        first, *others = section.parts
+        yield _BEFORE_SECTION, [_Text(tag("h2", section.title)), *_pieces(first, pictures)]
+        for part in others:
+            yield _BEFORE_EXHIBIT * isinstance(part, Exhibit), _pieces(part, pictures)
+
+
+def _pieces(part: Part, pictures: Mapping[Block, Picture]) -> _Group:
+    if not isinstance(part, Exhibit):
+        return [_Text(markup.plain_part(part))]
+    block = part.block
+    body = _Text(markup.table(block)) if isinstance(block, TableBlock) else _Chart(pictures[block])
+    return [
+        _Text(markup.caption(part)),
+        body,
+        *([_Text(markup.definition(block))] if block.definition else []),
+    ]
+
+
+def _height(group: _Group) -> float:
+    return sum(piece.height + _GAP for piece in group)
+
+
+def _paginate(groups: Iterator[tuple[float, _Group]]) -> list[_Page]:
+    pages: list[_Page] = [[]]
+    top = 0.0
+    for space, group in groups:
+        top += space
+        excess = top + _height(group) - _HEIGHT
+        chart = next((piece for piece in group if isinstance(piece, _Chart)), None)
+        if chart and 0 < excess <= (1 - _LEAST_SHRINK) * chart.height:
+            chart.height -= excess
+        elif excess > 0 and pages[-1]:
+            pages.append([])
+            top = 0
+        pages[-1].append((top, group))
+        top += _height(group)
+    return pages
+
+
+def _paint_group(painter: QPainter, group: _Group, top: float) -> None:
+    scale = min(1, _HEIGHT / _height(group))
+    for piece in group:
+        painter.save()
+        painter.translate(_LEFT, _TOP + top)
+        painter.scale(scale, scale)
+        piece.paint(painter)
+        painter.restore()
+        top += scale * (piece.height + _GAP)
+
+
+def _paint_footer(painter: QPainter, title: str, page: str) -> None:
+    area, font = QRectF(_LEFT, _FOOTER, WIDTH, 20), _font(10)
+    painter.setFont(font)
+    painter.setPen(QColor(LIGHT.muted))
+    painter.drawText(area, QFontMetrics(font).elidedText(title, Qt.TextElideMode.ElideRight, WIDTH - 110))
+    painter.drawText(area, Qt.AlignmentFlag.AlignRight, page)

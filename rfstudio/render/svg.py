@@ -1,0 +1,83 @@
+"""Rewrites Qt's SVG so that every program shows it alike, at any size."""
+
+import base64
+import re
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QFont, QFontInfo, QImage, QTransform
+
+from rfstudio.present.markup import printable
+
+_NAMESPACES = {"": "http://www.w3.org/2000/svg", "xlink": "http://www.w3.org/1999/xlink"}
+_LINK = f"{{{_NAMESPACES['xlink']}}}href"
+_PNG = "data:image/png;base64,"
+_PAIR = re.compile(r"([-+.\de]+),([-+.\de]+)")
+_LEAST_IMAGE_SIDE = 1200
+_THINNEST_LINE = 0.75
+
+for _prefix, _address in _NAMESPACES.items():
+    ElementTree.register_namespace(_prefix, _address)
+
+
+def portable(svg: bytes, screen_ratio: float) -> bytes:
+    root = ElementTree.fromstring(printable(svg.decode(errors="replace")))
+    family = QFontInfo(QFont()).family()
+    for outer in root.findall("{*}g"):
+        outer[:] = [group for group in outer if len(group)]
+        for group in outer:
+            for name in [name for name in group.attrib if name.startswith("font-")]:
+                del group.attrib[name]  # each text names its own font
+            _place_shapes(group, screen_ratio)
+    for text in root.iterfind(".//{*}text"):
+        text.set("font-family", f"'{family}', Helvetica, Arial, sans-serif")
+    for image in root.iterfind(".//{*}image"):
+        _sharpen(image)
+    return ElementTree.tostring(root, "utf-8", xml_declaration=True)
+
+
+def as_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _place_shapes(group: Element, screen_ratio: float) -> None:
+    """A pen that keeps its width under a transform is unknown to word processors, so its lines are moved."""
+    matrix = group.attrib.pop("transform", "matrix(1,0,0,1,0,0)")
+    transform = QTransform(*map(float, matrix[len("matrix(") : -1].split(",")))
+
+    def moved(pair: re.Match[str]) -> str:
+        x, y = float(pair[1]), float(pair[2])
+        across = transform.m11() * x + transform.m21() * y + transform.dx()
+        return f"{across:.2f},{transform.m12() * x + transform.m22() * y + transform.dy():.2f}"
+
+    for shape in group:
+        keeps_width = shape.attrib.pop("vector-effect", None) == "non-scaling-stroke"
+        if keeps_width and shape.tag.endswith("rect"):
+            _make_path(shape)
+        outline = next((name for name in ("d", "points") if name in shape.attrib), None)
+        if keeps_width:
+            width = float(group.get("stroke-width", 1)) / screen_ratio
+            shape.set("stroke-width", f"{max(width, _THINNEST_LINE):g}")
+        if keeps_width and outline:
+            shape.set(outline, _PAIR.sub(moved, shape.attrib[outline]))
+        elif not transform.isIdentity():
+            shape.set("transform", matrix)
+
+
+def _make_path(box: Element) -> None:
+    x, y, width, height = (float(box.attrib.pop(name)) for name in ("x", "y", "width", "height"))
+    box.tag = box.tag.removesuffix("rect") + "path"
+    box.set("d", f"M{x},{y} L{x + width},{y} L{x + width},{y + height} L{x},{y + height} Z")
+
+
+def _sharpen(element: Element) -> None:
+    """Viewers blur an image that has one pixel for each cell."""
+    image = QImage.fromData(base64.b64decode(element.attrib[_LINK].removeprefix(_PNG)))
+    across, down = (max(1, _LEAST_IMAGE_SIDE // side) for side in (image.width(), image.height()))
+    if min(across, down) > 1:
+        larger = image.scaled(across * image.width(), down * image.height())
+        element.set(_LINK, _PNG + base64.b64encode(as_png(larger)).decode())

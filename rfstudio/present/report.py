@@ -180,7 +180,8 @@ def _results(study: Study) -> Iterator[Section]:
         for block in blocks:
             kind = "Table" if isinstance(block, TableBlock) else "Figure"
             counts[kind] += 1
-            definition = "" if block.definition in explained else without_hints(block.definition)
+            is_explained = any(earlier.startswith(block.definition) for earlier in explained)
+            definition = "" if is_explained else without_hints(block.definition)
             explained.add(block.definition)
             printed = replace(block, sentence=without_hints(block.sentence), definition=definition)
             exhibits.append(Exhibit(f"{kind} {counts[kind]}", _cut(printed)))

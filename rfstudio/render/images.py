@@ -96,8 +96,8 @@ def _size(chart: Block) -> QSize:
     if isinstance(chart, MatrixChart):
         return QSize(WIDTH, min(560, 130 + 26 * len(chart.names)))
     if isinstance(chart, HeatChart) and chart.rows is not None:
-        return QSize(WIDTH, 560)
-    return QSize(WIDTH, {ScatterChart: 360, HeatChart: 360, TreeChart: 400}.get(type(chart), 270))
+        return QSize(WIDTH, 520)
+    return QSize(WIDTH, {ScatterChart: 340, HeatChart: 360, TreeChart: 400}.get(type(chart), 270))
 
 
 @contextlib.contextmanager

@@ -17,7 +17,7 @@ from rfstudio.render.theme import LIGHT
 
 _LEFT, _TOP, _HEIGHT, _FOOTER = 61, 58, 990, 1068  # in pixels, of a page of 794 by 1,123
 _BEFORE_SECTION, _BEFORE_EXHIBIT, _GAP = 16, 12, 4
-_LEAST_SHRINK = 0.85  # a chart gives this much rather than leave a hole at the foot of a page
+_LEAST_SHRINK = 0.8  # a chart gives this much rather than leave a hole at the foot of a page
 _HEADING = re.compile(r"<(/?)h(\d)>")
 
 

@@ -25,11 +25,14 @@ def portable(svg: bytes, screen_ratio: float) -> bytes:
     root = ElementTree.fromstring(printable(svg.decode(errors="replace")))
     family = QFontInfo(QFont()).family()
     for outer in root.findall("{*}g"):
-        outer[:] = [group for group in outer if len(group)]
+        outer[:] = [group for group in outer if _shows(group)]
         for group in outer:
             for name in [name for name in group.attrib if name.startswith("font-")]:
                 del group.attrib[name]  # each text names its own font
             _place_shapes(group, screen_ratio)
+            if group.get("stroke") == "none":  # Qt's PDF would still outline it, with the fill
+                for part in group.iter():
+                    part.set("stroke-width", "0")
     for text in root.iterfind(".//{*}text"):
         text.set("font-family", f"'{family}', Helvetica, Arial, sans-serif")
     for image in root.iterfind(".//{*}image"):
@@ -42,6 +45,11 @@ def as_png(image: QImage) -> bytes:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
+
+
+def _shows(group: Element) -> bool:
+    has_ink = (group.get("fill"), group.get("stroke")) != ("none", "none")
+    return any(has_ink or shape.tag.endswith("image") for shape in group)
 
 
 def _place_shapes(group: Element, screen_ratio: float) -> None:

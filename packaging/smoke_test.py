@@ -70,7 +70,9 @@ class Stranger:
 
 def test_command_line(user: Stranger) -> None:
     table = shutil.copy(EXAMPLE, user.home / "pingüinos.csv")
-    summary = user.ask("analyze", table, "--out", "results")
+    summary = user.ask("analyze", table, "--out", "results", "--report", "report.pdf")
+    report = (user.home / "report.pdf").read_bytes()
+    check(b"/FontFile" in report and report.count(b"/MediaBox") > 2, "a report is written with no screen")
     check(
         summary["rows_used"] == 344 and summary["oob_error"] < 0.05, "the command line trains on an example"
     )

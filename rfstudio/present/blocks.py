@@ -153,6 +153,7 @@ class ScatterChart(Block):
     y_ticks: Ticks | None = None
     hollow: Array | None = None  # points that were not trained on
     pins: Sequence[Pin] = ()
+    y_values: Array | None = None  # what y stands for, on an axis that is not linear
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,12 +61,18 @@ def _of_matrix(chart: blocks.MatrixChart) -> pd.DataFrame:
 @chart_frame.register
 def _of_scatter(chart: blocks.ScatterChart) -> pd.DataFrame:
     rows = None if chart.rows is None else pd.Series(chart.rows + 1, dtype="Int64").where(chart.rows >= 0)
-    columns: list[tuple[str, Any]] = [("Row", rows), (chart.x_label, chart.x), (chart.y_label, chart.y)]
+    columns: list[tuple[str, Any]] = [
+        ("Row", None if chart.x_label == "Row" else rows),
+        (chart.x_label, _read_off(chart.x, chart.x_ticks)),
+        (chart.y_label, _read_off(chart.y, chart.y_ticks) if chart.y_values is None else chart.y_values),
+    ]
     if isinstance(chart.colouring, Groups):
-        columns.append(("Group", _names(chart.colouring)))
+        columns.append(("Group", _names(chart.colouring) if chart.colouring.in_legend else None))
     elif chart.colouring:
         columns.append((chart.colouring.label, chart.colouring.values))
-    return _frame([*columns, ("Not trained on", chart.hollow)])[~np.isnan(chart.x + chart.y)]
+    if chart.hollow is not None and chart.hollow.any():
+        columns.append(("Not trained on", chart.hollow))
+    return _frame(columns)[~np.isnan(chart.x + chart.y)]
 
 
 @chart_frame.register
@@ -79,6 +85,12 @@ def _of_heat(chart: blocks.HeatChart) -> pd.DataFrame:
     elif len(chart.rows) == len(values):  # otherwise a cell is the mean of many rows
         columns = [("Row", chart.rows[y] + 1), ("Other row", chart.rows[x] + 1)]
     return _frame([*columns, (chart.scale.label, values.ravel())])
+
+
+def _read_off(places: Array, ticks: Ticks | None) -> Any:
+    """On an axis of names at 0, 1, ..., a point is scattered around its name."""
+    is_named = ticks and all(place == index for index, (place, _) in enumerate(ticks))
+    return _ticked(ticks, np.rint(places)) if ticks and is_named else places
 
 
 def _ticked(ticks: Ticks, places: Array) -> list[str | None]:

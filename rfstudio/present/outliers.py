@@ -40,6 +40,7 @@ def outlier_chart(study: Study, outliers: Outliers) -> ScatterChart:
         y_label="Outlier score",
         x=jitter if has_classes else rows + 1.0,
         y=np.arcsinh(scores),
+        y_values=scores,
         colouring=Groups(dataset.schema.classes, dataset.labels, in_legend=False) if has_classes else None,
         describe_point=lambda index: f"{cases.describe(rows[index])}\nOutlier score: {scores[index]:,.1f}",
         frame=Frame.FREE,

@@ -25,9 +25,10 @@ from rfstudio.render.tree import TreeView
 from rfstudio.render.views import VIEWS
 from rfstudio.saving import replacing
 
-WIDTH = 672  # 178 mm, the width of a journal's page
+WIDTH = 672  # with its margin 180 mm, the width of a journal's page
 PIXELS_PER_INCH, PRINT_DPI = 96, 300
 MOST_VECTOR_POINTS = 10_000  # more are one image at print resolution, under vector axes and text
+_MARGIN = 8  # around a picture that stands alone
 _LAYOUT_PASSES = 2  # an axis learns its width only by being painted
 
 
@@ -141,7 +142,7 @@ def _settle(view: ChartView[Any]) -> None:
 def _cover_overflow(view: ChartView[Any]) -> None:
     """Qt's SVG has no clipping, so a frame hides whatever reaches beyond the plot."""
     outline = QPainterPath()
-    outline.addRect(QRectF(view.canvas.rect()).adjusted(-2, -2, 2, 2))
+    outline.addRect(QRectF(view.canvas.rect()).adjusted(-2 * _MARGIN, -2, 2, 2 * _MARGIN))
     outline.addRect(view.plot.geometry())
     frame = QGraphicsPathItem(outline, view.canvas.centralWidget)
     frame.setPen(Qt.PenStyle.NoPen)
@@ -155,8 +156,8 @@ def _record(view: ChartView[Any], title: str) -> Picture:
     font.setBold(True)
     metrics, area = QFontMetrics(font), QRectF(view.canvas.rect())
     # The title stands above the origin, because some items paint in the device's own coordinates.
-    heading = QRectF(0, 0, area.width(), 0).adjusted(0, -(metrics.height() + 12) * bool(title), 0, 0)
-    whole = area.adjusted(0, heading.top(), 0, 0)
+    whole = area.adjusted(-_MARGIN, -metrics.height() - _MARGIN - 4, 0, _MARGIN) if title else area
+    heading = QRectF(whole.topLeft(), area.topRight())
     buffer, generator = QBuffer(), QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setResolution(view.logicalDpiY())
@@ -172,6 +173,6 @@ def _record(view: ChartView[Any], title: str) -> Picture:
             painter.setFont(font)
             painter.setPen(QColor(theme.LIGHT.text))
             text = metrics.elidedText(" ".join(title.split()), Qt.TextElideMode.ElideRight, view.width() - 16)
-            painter.drawText(heading.adjusted(6, 4, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(heading.adjusted(_MARGIN + 2, 4, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
     svg = portable(bytes(buffer.data().data()), QApplication.primaryScreen().devicePixelRatio())
     return Picture(svg, math.ceil(whole.width()), math.ceil(whole.height()))

@@ -5,6 +5,7 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+import numpy as np
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QFont, QFontInfo, QImage, QTransform
 
@@ -87,5 +88,8 @@ def _sharpen(element: Element) -> None:
     image = QImage.fromData(base64.b64decode(element.attrib[_LINK].removeprefix(_PNG)))
     across, down = (max(1, _LEAST_IMAGE_SIDE // side) for side in (image.width(), image.height()))
     if min(across, down) > 1:
-        larger = image.scaled(across * image.width(), down * image.height())
+        image = image.convertToFormat(QImage.Format.Format_ARGB32)
+        pixels = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width())
+        pixels = pixels.repeat(down, axis=0).repeat(across, axis=1)  # Qt's scaling would shift the borders
+        larger = QImage(pixels.data, pixels.shape[1], pixels.shape[0], image.format())
         element.set(_LINK, _PNG + base64.b64encode(as_png(larger)).decode())

@@ -24,6 +24,7 @@ from rfstudio.present.blocks import BarChart, ScatterChart
 from rfstudio.present.chart_data import chart_frame
 from rfstudio.present.contents import always_reported
 from rfstudio.present.methods import describe_methods
+from rfstudio.present.outliers import outlier_chart
 from rfstudio.present.report import report_of, without_hints
 from rfstudio.progress import Progress
 from rfstudio.render import theme
@@ -33,7 +34,7 @@ from rfstudio.render.views import VIEWS
 from rfstudio.study.catalogue import tree_of
 from rfstudio.study.experiments import sweep_of
 from rfstudio.study.pipeline import Pipeline, planned, try_out
-from rfstudio.study.row_analyses import matrix_of
+from rfstudio.study.row_analyses import OUTLIERS, matrix_of
 from rfstudio.study.study import Study
 from tests.gui.driver import LEFT
 
@@ -89,9 +90,16 @@ def test_every_chart_is_a_picture_and_a_table(study, kind, tmp_path):
     picture = draw_chart(chart)
     picture.save(tmp_path / "chart.png")
     image = QImage(str(tmp_path / "chart.png"))
-    assert (image.width(), round(image.dotsPerMeterX() * 0.0254)) == (2100, 300)
+    assert (image.width(), round(image.dotsPerMeterX() * 0.0254)) == (2125, 300)
     assert chart.title in texts(picture.svg) and b"non-scaling-stroke" not in picture.svg
     assert len(chart_frame(chart))
+
+
+def test_a_charts_data_are_values_not_places(study):
+    study = completed(study, OUTLIERS)
+    frame = chart_frame(outlier_chart(study, study[OUTLIERS]))
+    assert frame["Outlier score"].tolist() == study[OUTLIERS].scores.tolist()
+    assert frame[TARGET].tolist() == study.table.frame[TARGET].tolist()
 
 
 def test_points_are_vectors_up_to_a_limit(study):
@@ -182,7 +190,7 @@ def pick(app, card, text, path=None):
 def test_a_charts_menu(opened, tmp_path):
     card = opened.space.overview.mistakes
     pick(opened, card, "Copy image")
-    assert QApplication.clipboard().image().width() == 2100
+    assert QApplication.clipboard().image().width() == 2125
     QApplication.clipboard().clear()
     pick(opened, card, "Save as SVG…", tmp_path / "chart")
     assert SCRIPT in texts((tmp_path / "chart.svg").read_bytes())

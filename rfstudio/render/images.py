@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QEvent, QRectF, QSize, Qt
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPainterPath
 from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
 from PySide6.QtWidgets import QApplication, QGraphicsPathItem
@@ -81,7 +82,17 @@ def draw_chart(
                 item.setExportMode(True, {"antialias": True})
             if isinstance(item, PointCloud):
                 item.export(most_vector_points, PRINT_DPI / PIXELS_PER_INCH)
+            _measure_from(view.plot.viewRect().center(), item)
         return _record(view, _title(chart) if titled else "")
+
+
+def _measure_from(centre: QPointF, item: object) -> None:
+    """Qt writes six digits, which would bend or lose a line that lies far from zero."""
+    if isinstance(item, pg.InfiniteLine) and item.angle in (0, 90):
+        item.setPos((item.x(), centre.y()) if item.angle else (centre.x(), item.y()))
+    elif isinstance(item, pg.PlotCurveItem) and item.xData is not None and item.opts["fillLevel"] is None:
+        item.setData(item.xData - centre.x(), item.yData - centre.y(), connect=item.opts["connect"])
+        item.setPos(centre)
 
 
 def _title(chart: Block) -> str:

@@ -19,7 +19,7 @@ body {{ font: 12px/1.5 system-ui, sans-serif; color: {LIGHT.text}; background: {
 h2 {{ margin-top: 26px; break-after: avoid; }}
 nav a {{ color: {LIGHT.accent}; margin-right: 10px; white-space: nowrap; }}
 figure {{ margin: 10px 0 20px; break-inside: avoid; overflow-x: auto; }}
-img {{ display: block; width: 100%; height: auto; }}
+img {{ display: block; width: 100%; height: auto; margin: 4px 0 8px; }}
 table {{ margin: 4px 0; font-variant-numeric: tabular-nums; }}
 .facts, .box {{ overflow-wrap: anywhere; }}
 tr {{ break-inside: avoid; }}

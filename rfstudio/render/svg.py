@@ -71,6 +71,9 @@ def _place_shapes(group: Element, screen_ratio: float) -> None:
         if keeps_width:
             width = float(group.get("stroke-width", 1)) / screen_ratio
             shape.set("stroke-width", f"{max(width, _THINNEST_LINE):g}")
+            if (dashes := group.get("stroke-dasharray", "none")) != "none":
+                lengths = (f"{float(length) / screen_ratio:g}" for length in dashes.split(","))
+                shape.set("stroke-dasharray", ",".join(lengths))
         if keeps_width and outline:
             shape.set(outline, _PAIR.sub(moved, shape.attrib[outline]))
         elif not transform.isIdentity():

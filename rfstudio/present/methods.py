@@ -7,8 +7,9 @@ import numpy as np
 
 from rfstudio import __version__, words
 from rfstudio.analyses.imputation import Method
-from rfstudio.analyses.proximity_map import Distance
-from rfstudio.analyses.sweep import Swept
+from rfstudio.analyses.proximity_map import Distance, ProximityMap
+from rfstudio.analyses.sweep import Sweep, Swept
+from rfstudio.forest.convergence import MIN_TREES
 from rfstudio.forest.presets import method_of
 from rfstudio.forest.settings import Impurity, Sampling, SplitRule, Voting
 from rfstudio.present.contents import topics_in
@@ -138,7 +139,7 @@ def _of_error(study: Study) -> Iterator[str]:
         yield f"It was also measured on {words.count(test.dataset.n_rows, 'row')} {source}."
     if fit.settings.auto_trees:
         yield "The number of trees was doubled until the error converged (Lopes 2019), or reached its limit."
-    elif study.result(CONVERGENCE):
+    elif study.result(CONVERGENCE) and fit.n_trees >= MIN_TREES:
         yield "Convergence in the number of trees was assessed by resampling the trees (Lopes 2019)."
     if study.features_picked:
         yield (
@@ -150,9 +151,11 @@ def _of_error(study: Study) -> Iterator[str]:
 
 
 def _of_analyses(study: Study) -> Iterator[str]:
-    sources = [topic.source for _, topic in topics_in(study)]
-    for source in sources:
-        if sentence := _SENTENCES.get((source.name, source.options)) or _SENTENCES.get(source.name):
+    found = {topic.source: topic.result_in(study) for _, topic in topics_in(study)}
+    for source, result in found.items():
+        # Where no row is out of bag, a map is not of the kind that was asked for.
+        variant = result.distance if isinstance(result, ProximityMap) else source.options
+        if sentence := _SENTENCES.get((source.name, variant)) or _SENTENCES.get(source.name):
             yield sentence
         elif source == CLUSTERS:
             clusters = study[CLUSTERS].clusters
@@ -161,8 +164,7 @@ def _of_analyses(study: Study) -> Iterator[str]:
                 f"Rows were divided into {clusters.n_clusters} clusters by k-means on the scaled proximities"
                 f"{', their number chosen by the silhouette (Rousseeuw 1987)' * is_suggested}."
             )
-    sweeps = [
-        study.trials[source].result for source in study.trials if source.name == "sweep" and source in sources
-    ]
-    if swept := list(dict.fromkeys(_SWEPT[sweep.swept] for sweep in sweeps)):
-        yield f"The error was compared across values of {words.listing(swept)}."
+        elif isinstance(result, Sweep):
+            n_folds = result.settings.n_folds
+            how = f"by {n_folds}-fold cross-validation" if n_folds else "out of bag"
+            yield f"The error was compared across values of {_SWEPT[result.swept]}, {how}."

@@ -152,7 +152,7 @@ def test_a_failed_report_leaves_nothing(study, tmp_path):
 def test_methods_and_history_follow_the_settings(study):
     extra = completed(study.with_settings(replace(PRESETS[-1].applied_to(study.settings), max_depth=3)))
     methods = describe_methods(extra)
-    for phrase in ("30 trees", "5-fold cross-validation", "depth of at most 3", "Geurts"):
+    for phrase in ("30 trees", "5-fold cross-validation", "depth of at most 3", "Geurts", "all-trees"):
         assert phrase in methods.paragraph
     assert (
         "compared across" in describe_methods(study).paragraph and "compared across" not in methods.paragraph

@@ -1,0 +1,140 @@
+"""Partial dependence: what the forest predicts when one feature, or two, are set to each of some values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.dataset import Dataset
+from rfstudio.forest.fit import Fit
+from rfstudio.kernels.layout import Array
+from rfstudio.progress import Progress
+from rfstudio.threads import Workers
+
+N_ROWS, N_QUANTILES, MOST_LEVELS, N_CURVES = 500, 25, 500, 40
+N_ROWS_FOR_PAIR, N_STEPS_FOR_PAIR = 200, 12
+_TAIL = 0.02  # left off at either end, or one extreme row would take most of the axis
+_N_BINS = 30
+_ROWS_PER_TASK, _CELLS_PER_TASK = 2000, 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """An outcome is a class's share of the votes; for regression there is one, the prediction."""
+
+    feature: int
+    grid: Array  # encoded values, ascending
+    mean: Array  # [value, outcome]
+    curves: Array  # [row, value, outcome], for the first few of the rows
+    if_missing: Array | None  # [outcome], if the feature has gaps
+    n_rows: int
+    places: Array  # the levels, or the middles of equally wide bins
+    counts: Array  # the training rows at those places
+
+
+@dataclass(frozen=True, eq=False)
+class PairEffect:
+    features: tuple[int, int]
+    grids: tuple[Array, Array]
+    mean: Array  # [first's value, second's value, outcome]
+    n_rows: int
+
+
+def sampled_rows(fit: Fit, count: int) -> Array:
+    return np.random.RandomState(fit.settings.seed).permutation(fit.dataset.n_real)[:count]
+
+
+def measure_effect(
+    fit: Fit,
+    feature: int,
+    progress: Progress | None = None,
+    n_threads: int | None = None,
+    n_curves: int = N_CURVES,
+) -> Effect:
+    dataset, progress = fit.dataset, progress or Progress()
+    progress.begin(f"Measuring the effect of {words.quoted(dataset.schema.features[feature].name)}")
+    rows, grid = sampled_rows(fit, N_ROWS), _grid(dataset, feature, N_QUANTILES, MOST_LEVELS)
+    known = _known(dataset, feature)
+    has_gaps = len(known) < dataset.n_real
+    settings = np.r_[grid, [np.nan] * has_gaps][:, None]
+    means, curves = [], []
+    for outcomes in _predict_with(fit, rows, [feature], settings, progress, n_threads):
+        means.append(outcomes.mean(axis=0))
+        curves.append(outcomes[:n_curves].copy())
+
+    if dataset.schema.features[feature].levels is not None or len(grid) < 2:
+        places, counts = (
+            grid,
+            np.diff([np.searchsorted(known, grid, side) for side in ("left", "right")], axis=0)[0],
+        )
+    else:
+        edges = np.linspace(grid[0], grid[-1], _N_BINS + 1)
+        places, counts = edges[:-1] + np.diff(edges) / 2, np.histogram(known, np.sort(edges))[0]
+    return Effect(
+        feature=feature,
+        grid=grid,
+        mean=np.array(means)[: len(grid)],
+        curves=np.stack(curves, axis=1)[:, : len(grid)],
+        if_missing=means[-1] if has_gaps else None,
+        n_rows=len(rows),
+        places=places,
+        counts=counts,
+    )
+
+
+def measure_pair(
+    fit: Fit, first: int, second: int, progress: Progress | None = None, n_threads: int | None = None
+) -> PairEffect:
+    progress, rows = progress or Progress(), sampled_rows(fit, N_ROWS_FOR_PAIR)
+    progress.begin("Measuring the effect of two features")
+    grids = [_grid(fit.dataset, each, N_STEPS_FOR_PAIR, N_STEPS_FOR_PAIR) for each in (first, second)]
+    one, other = (grid if len(grid) else np.array([np.nan]) for grid in grids)
+    settings = np.column_stack([one.repeat(len(other)), np.tile(other, len(one))])
+    predicted = _predict_with(fit, rows, [first, second], settings, progress, n_threads)
+    mean = np.array([outcomes.mean(axis=0) for outcomes in predicted]).reshape(len(one), len(other), -1)
+    return PairEffect((first, second), (one, other), mean, len(rows))
+
+
+def _known(dataset: Dataset, feature: int) -> Array:
+    """Ascending."""
+    column = dataset.values[: dataset.n_real, feature]
+    return np.sort(column[~np.isnan(column)])
+
+
+def _grid(dataset: Dataset, feature: int, n_quantiles: int, most_levels: int) -> Array:
+    """Only values that occur, so that a count is never set to 2.5."""
+    known = _known(dataset, feature)
+    distinct, counts = np.unique(known, return_counts=True)
+    if dataset.schema.features[feature].levels is not None:
+        return np.sort(distinct[np.argsort(-counts, kind="stable")[:most_levels]])
+    if len(distinct) <= n_quantiles:
+        return distinct
+    shares = np.linspace(_TAIL, 1 - _TAIL, n_quantiles)
+    grid = np.unique(np.quantile(known, shares, method="nearest"))
+    if len(grid) < n_quantiles / 4:  # nearly all rows have the same value
+        grid = np.union1d(grid, np.quantile(distinct, shares[::2], method="nearest"))
+    return grid
+
+
+def _predict_with(
+    fit: Fit, rows: Array, features: Sequence[int], settings: Array, progress: Progress, n_threads: int | None
+) -> Iterator[Array]:
+    """[row, outcome] for each line of `settings`, which holds a value for each of `features`."""
+    forest, values = fit.forest, fit.dataset.values[rows]
+    step = max(1, min(_ROWS_PER_TASK // len(rows), _CELLS_PER_TASK // values.size))
+
+    def predict(start: int) -> Array:
+        own = settings[start : start + step]
+        changed = np.tile(values, (len(own), 1))
+        changed[:, features] = own.repeat(len(rows), axis=0)
+        votes = forest.predict(changed, 1, watcher)
+        return (votes.shares if fit.dataset.n_classes else votes.predicted).reshape(len(own), len(rows), -1)
+
+    watcher = Progress()  # stops with the whole, but a task's own fraction must not show
+    watcher.stop_flag = progress.stop_flag
+    with Workers(n_threads) as workers:
+        starts = range(0, len(settings), step)
+        for start, outcomes in zip(starts, workers.map(predict, starts), strict=True):
+            progress.report((start + len(outcomes)) / len(settings))
+            yield from outcomes

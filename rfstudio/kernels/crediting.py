@@ -1,0 +1,49 @@
+"""Shares out the answers of trees among the features on one row's paths."""
+
+from rfstudio.kernels.jit import ix, kernel
+from rfstudio.kernels.layout import FLAG_BITS, WITHHELD, Array, Membership, Trees
+from rfstudio.kernels.routing import goes_right
+
+
+@kernel
+def add_credits(
+    trees: Trees,
+    members: Membership,
+    outcomes: Array,
+    weights: Array,
+    values: Array,
+    sums: Array,
+    credits: Array,
+) -> float:
+    """A node's value is the mean outcome of its draws. Each step of the path changes it, and that change,
+    times the tree's weight, goes to the feature tested. Returns the weighted sum of the roots' values.
+
+    `sums` is scratch: [node of the largest tree, 2].
+    """
+    base = 0.0
+    for tree in range(len(weights)):
+        if weights[tree] == 0:
+            continue
+        nodes = trees.nodes[trees.first_node[tree] : trees.first_node[tree + 1]]
+        for node in range(len(nodes)):
+            sums[node, 0] = sums[node, 1] = 0.0
+        for row in range(len(outcomes)):
+            draws, leaf = members.draws[tree, row], members.leaves[tree, row]
+            count = draws * (draws != WITHHELD)
+            sums[leaf, 0] += count * outcomes[row]
+            sums[leaf, 1] += count
+        for node in range(len(nodes) - 1, -1, -1):  # children come after their parent
+            left = nodes[ix(node)]["left"] + 0
+            if left:
+                sums[node, 0] = sums[left, 0] + sums[left + 1, 0]
+                sums[node, 1] = sums[left, 1] + sums[left + 1, 1]
+
+        here, before = 0, sums[0, 0] / sums[0, 1]
+        base += weights[tree] * before
+        while nodes[here]["left"]:
+            feature = nodes[here]["test"] >> FLAG_BITS
+            here = int(nodes[here]["left"]) + goes_right(nodes[here], values[feature], trees.level_sets)
+            after = sums[here, 0] / sums[here, 1]
+            credits[feature] += weights[tree] * (after - before)
+            before = after
+    return base

@@ -12,7 +12,8 @@ from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
-N_ROWS, N_QUANTILES, MOST_LEVELS, N_CURVES = 500, 25, 500, 40
+N_ROWS, N_QUANTILES, N_CURVES = 500, 25, 40
+MOST_LEVELS, N_LEVELS_CHARTED = 500, 14  # the commonest
 N_ROWS_FOR_PAIR, N_STEPS_FOR_PAIR = 200, 12
 _TAIL = 0.02  # left off at either end, or one extreme row would take most of the axis
 _N_BINS = 30
@@ -50,18 +51,18 @@ def measure_effect(
     feature: int,
     progress: Progress | None = None,
     n_threads: int | None = None,
-    n_curves: int = N_CURVES,
+    most_levels: int = MOST_LEVELS,
 ) -> Effect:
     dataset, progress = fit.dataset, progress or Progress()
     progress.begin(f"Measuring the effect of {words.quoted(dataset.schema.features[feature].name)}")
-    rows, grid = sampled_rows(fit, N_ROWS), _grid(dataset, feature, N_QUANTILES, MOST_LEVELS)
+    rows, grid = sampled_rows(fit, N_ROWS), _grid(dataset, feature, N_QUANTILES, most_levels)
     known = _known(dataset, feature)
     has_gaps = len(known) < dataset.n_real
     settings = np.r_[grid, [np.nan] * has_gaps][:, None]
     means, curves = [], []
     for outcomes in _predict_with(fit, rows, [feature], settings, progress, n_threads):
         means.append(outcomes.mean(axis=0))
-        curves.append(outcomes[:n_curves].copy())
+        curves.append(outcomes[:N_CURVES].copy())
 
     if dataset.schema.features[feature].levels is not None or len(grid) < 2:
         places, counts = (

@@ -24,7 +24,7 @@ EXTRAS = (
         "imputation",
         "novelty",
     ),
-    *("roc", "diversity", "convergence", "reality-check", "selection"),
+    *("roc", "diversity", "convergence", "reality-check", "selection", "effects"),
 )
 _SAMPLINGS = ("bootstrap", "subsample", "coin-flip", "subspaces", "all-rows")
 _OVERVIEW = """commands:

@@ -66,6 +66,7 @@ class Workspace(QWidget):
         self.setLayout(column(header, (row(self.controls, (results, 1), self.side, spacing=0), 1), spacing=0))
         commands.stop.triggered.connect(state.stop)
         state.opened.connect(lambda: self.tabs.setCurrentWidget(self.overview))
+        self.overview.feature_picked.connect(self._show_effect)
         state.changed.connect(self._refresh)
         for lane in state.lanes:
             lane.busy_changed.connect(self._refresh)
@@ -100,6 +101,10 @@ class Workspace(QWidget):
         )
         header.setLayout(row(*parts, margins=(14, 5, 14, 6)))
         return header
+
+    def _show_effect(self, feature_name: str) -> None:
+        self.importance.show_effect(feature_name)
+        self.tabs.setCurrentWidget(self.importance)
 
     def _refresh(self) -> None:
         state = self._state

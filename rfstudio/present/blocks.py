@@ -84,6 +84,9 @@ class PlotChart(Block):
     x_names: Sequence[str] | None = None  # for x = 0, 1, ...; then a click picks one
     x_range: tuple[float, float] | None = None
     y_range: tuple[float, float] | None = None
+    x_ticks: Ticks | None = None
+    y_names: Sequence[str] | None = None  # for y = 0, 1, ...
+    spread: Series | None = None  # counts, as low bars on no scale: along x, or beside `y_names`
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from rfstudio.present import (
     case_list,
     clusters,
     diversity,
+    effects,
     imputation,
     novelty,
     outliers,
@@ -36,6 +37,7 @@ from rfstudio.present.proximity_map import map_chart, map_frame
 from rfstudio.present.tree import tree_chart
 from rfstudio.study import catalogue, row_analyses
 from rfstudio.study.analysis import Analysis, Result
+from rfstudio.study.effects import LISTED_EFFECTS
 from rfstudio.study.experiments import BORUTA, REALITY, TUNING, Experiment, filling_by, sweep_of
 from rfstudio.study.study import Study
 
@@ -175,6 +177,7 @@ _FOR_EVERY_TASK: dict[str, Topic[Any]] = {
         lambda study, found: [clusters.clusters_table(study, found)],
         {"clusters.csv": clusters.clusters_frame, "cluster_traits.csv": clusters.traits_frame},
     ),
+    "effects": Topic(LISTED_EFFECTS, effects.top_charts, {"effects.csv": effects.effects_frame}),
     "euclidean-map": Topic(
         row_analyses.map_of(Distance.EUCLID),
         lambda study, found: [map_chart(study, found)],

@@ -14,22 +14,26 @@ from rfstudio.render.markers import Marker
 
 _MOST_BARS = 20
 _TALLEST_ROW = 60
+_RIGHT_MARGIN = 14
 
 
 class BarView(ChartView[BarChart]):
     def __init__(self, zoomable: bool = False) -> None:
         super().__init__(zoomable)
         self.shown = range(0)
+        self._pointed_out: set[str] = set()
         self.plot.invertY()
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
         self.scroll_bar.setAccessibleName("Scroll the features")
         self.scroll_bar.valueChanged.connect(self._draw_shown)
         self.row.addWidget(self.scroll_bar)
+        self.x_axis.geometryChanged.connect(self._place_title)
 
     def draw(self, chart: BarChart) -> list[Entry]:
         self.scroll_bar.setValue(0)
         whiskers = "" if chart.errors is None or not len(chart.names) else f" ± {chart.whisker_label}"
         self.x_axis.restyle(chart.x_label + whiskers)
+        self._place_title()
         groups = zip(chart.groups.names, chart.groups.inks, strict=True) if chart.groups else ()
         entries = [Entry(name, Marker(colour_of(ink), "s")) for name, ink in groups]
         return entries + ([Entry(chart.mark.label, mark_pen(chart.mark))] if chart.mark else [])
@@ -48,11 +52,26 @@ class BarView(ChartView[BarChart]):
         error = "" if chart.errors is None else f" ± {words.number(chart.errors[index], 2)}"
         return f"{words.shorten(chart.names[index], 200)}\n{words.number(chart.values[index])}{error}"
 
+    def pick(self, chart: BarChart, spot: QPointF) -> str | None:
+        """A bar's name, from anywhere on its line, since a bar may be too short to hit."""
+        index = self.shown.start + round(spot.y())
+        return chart.names[index] if index in self.shown else None
+
+    def point_out(self, names: set[str]) -> None:
+        if names != self._pointed_out:
+            self._pointed_out = names
+            self._draw_shown()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Wheel:
             QApplication.sendEvent(self.scroll_bar, event)
             return True
         return super().eventFilter(watched, event)
+
+    def _place_title(self) -> None:
+        """In a narrow card it moves under the names, rather than off the edge."""
+        spare = self.x_axis.size().width() - self.x_axis.label.boundingRect().width()
+        self.x_axis.label.setX(min(spare / 2, spare + _RIGHT_MARGIN))
 
     def _height(self) -> int:
         n_lines = 3 if self.chart and (self.chart.groups or self.chart.mark) else 2
@@ -69,6 +88,12 @@ class BarView(ChartView[BarChart]):
         self.plot.clear()
         self.y_axis.show_names(chart.names[part], 0.34 * self.width())
         self.y_axis.restyle("")
+        for place, name in enumerate(chart.names[part]):
+            if name in self._pointed_out:
+                band = (place - 0.5, place + 0.5)
+                self.plot.addItem(
+                    pg.LinearRegionItem(band, "horizontal", colours.marked, pg.mkPen(None), movable=False)
+                )
         if len(places):
             bars = pg.BarGraphItem(x0=0, y=places, width=values[part], height=0.66, brush=colours.series)
             bars.setOpts(pen=pg.mkPen(None))

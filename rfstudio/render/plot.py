@@ -16,12 +16,18 @@ from rfstudio.render.markers import Marker
 from rfstudio.render.scatter import extent
 
 _HOVER_PIXELS = 28
+_X_PADDING, _Y_PADDING = 0.03, 0.04
 _MOST_POINTS_IN_A_LINE = 600
+_SPREAD_SHARE = 0.14  # of the plot, for the tallest bar
+_MANY_FAINT_LINES = 10
 
 
 class PlotView(ChartView[PlotChart]):
     def draw(self, chart: PlotChart) -> list[Entry]:
-        entries = [Entry(series.label, self._add(series)) for series in chart.series]
+        opacity = 0.45 if sum(series.ink is Ink.MUTED for series in chart.series) > _MANY_FAINT_LINES else 1
+        entries = [Entry(series.label, self._add(series, opacity)) for series in chart.series]
+        if chart.spread and chart.spread.y.any():
+            entries.append(Entry(chart.spread.label, self._add_spread(chart, chart.spread)))
         for mark in chart.marks:
             if np.isfinite(mark.value):
                 self.plot.addItem(
@@ -29,12 +35,16 @@ class PlotView(ChartView[PlotChart]):
                 )
                 entries.append(Entry(mark.label, mark_pen(mark)))
         self.y_axis.whole_numbers = any(series.shape is Shape.BARS for series in chart.series)
-        self.y_axis.restyle(chart.y_label)
         return [entry for entry in entries if entry.text]
 
     def arrange(self, chart: PlotChart) -> None:
+        if chart.y_names is None:
+            self.y_axis.show_numbers()
+        else:
+            self.y_axis.show_names(chart.y_names, 0.3 * self.width())
+        self.y_axis.restyle(chart.y_label)
         if chart.x_names is None:
-            self.x_axis.show_numbers()
+            self.x_axis.show_ticks(chart.x_ticks, self.width() / 3)
         else:
             self.x_axis.show_names(
                 chart.x_names, max(48, (self.width() - 70) / max(1, len(chart.x_names)) - 6)
@@ -42,15 +52,9 @@ class PlotView(ChartView[PlotChart]):
         self.x_axis.restyle(chart.x_label)
 
     def show_all(self, chart: PlotChart) -> None:
-        x: list[Any] = [[mark.value] for mark in chart.marks if mark.is_vertical]
-        y: list[Any] = [[mark.value] for mark in chart.marks if not mark.is_vertical]
-        for series in chart.series:
-            half_bar = _bar_width(series) / 2 if series.shape is Shape.BARS else 0
-            x += [series.x - half_bar, series.x + half_bar]
-            y += [series.y, *(series.whiskers or ()), [0] * (series.shape is Shape.BARS)]
-        x_range = (-0.4, len(chart.x_names) - 0.6) if chart.x_names else extent(np.concatenate([[], *x]))
-        self.plot.setXRange(*(chart.x_range or x_range), padding=0.03)
-        self.plot.setYRange(*(chart.y_range or extent(np.concatenate([[], *y]))), padding=0.04)
+        x_range, y_range = _ranges(chart)
+        self.plot.setXRange(*x_range, padding=_X_PADDING)
+        self.plot.setYRange(*y_range, padding=_Y_PADDING)
 
     def describe(self, chart: PlotChart, spot: QPointF) -> str | None:
         pixel_width, pixel_height = self.plot.viewPixelSize()
@@ -66,7 +70,21 @@ class PlotView(ChartView[PlotChart]):
     def pick(self, chart: PlotChart, spot: QPointF) -> QPointF | None:
         return spot if self.plot.viewRect().contains(spot) else None
 
-    def _add(self, series: Series) -> Marker | QPen:
+    def _add_spread(self, chart: PlotChart, spread: Series) -> Marker:
+        is_sideways, colour = chart.y_names is not None, theme.current().marked
+        low, high = _ranges(chart)[not is_sideways]
+        edge = low - (high - low) * (_X_PADDING if is_sideways else _Y_PADDING)
+        lengths = _SPREAD_SHARE * (high - low) * spread.y / spread.y.max()
+        if is_sideways:
+            bars = pg.BarGraphItem(y=spread.x, x0=edge, width=lengths, height=0.6)
+        else:
+            bars = pg.BarGraphItem(x=spread.x, y0=edge, height=lengths, width=0.92 * _bar_width(spread))
+        bars.setOpts(brush=colour, pen=pg.mkPen(None))
+        bars.setZValue(-1)
+        self.plot.addItem(bars)
+        return Marker(colour, "s")
+
+    def _add(self, series: Series, faint_opacity: float) -> Marker | QPen:
         """Returns its swatch."""
         colour, shown = colour_of(series.ink), np.isfinite(series.x) & np.isfinite(series.y)
         x, y = np.asarray(series.x, float)[shown], np.asarray(series.y, float)[shown]
@@ -80,7 +98,12 @@ class PlotView(ChartView[PlotChart]):
             low, high = (np.nan_to_num(limit[shown] - y) for limit in series.whiskers)
             self.plot.addItem(pg.ErrorBarItem(x=x, y=y, top=high, bottom=-low, pen=line_pen(colour, 2, 0.45)))
         is_faint = series.ink is Ink.MUTED
-        pen = line_pen(colour, 1 if is_faint else 2, dashed=series.shape is Shape.DASHES)
+        pen = line_pen(
+            colour,
+            1 if is_faint else 2,
+            faint_opacity if is_faint else 1,
+            dashed=series.shape is Shape.DASHES,
+        )
         if series.shape not in (Shape.DOTS, Shape.RINGS):
             self.plot.addItem(pg.PlotCurveItem(*_thinned(x, y), pen=pen, antialias=True))
         if series.shape in (Shape.LINE, Shape.DASHES):
@@ -93,6 +116,18 @@ class PlotView(ChartView[PlotChart]):
             return Marker(colour, "ring")
         self.plot.addItem(pg.ScatterPlotItem(x, y, size=8, pen=None, brush=colour, antialias=True))
         return Marker(colour)
+
+
+def _ranges(chart: PlotChart) -> tuple[tuple[float, float], tuple[float, float]]:
+    x: list[Any] = [[mark.value] for mark in chart.marks if mark.is_vertical]
+    y: list[Any] = [[mark.value] for mark in chart.marks if not mark.is_vertical]
+    for series in chart.series:
+        half_bar = _bar_width(series) / 2 if series.shape is Shape.BARS else 0
+        x += [series.x - half_bar, series.x + half_bar]
+        y += [series.y, *(series.whiskers or ()), [0] * (series.shape is Shape.BARS)]
+    x_range = (-0.4, len(chart.x_names) - 0.6) if chart.x_names else extent(np.concatenate([[], *x]))
+    y_range = (-0.4, len(chart.y_names) - 0.6) if chart.y_names else extent(np.concatenate([[], *y]))
+    return chart.x_range or x_range, chart.y_range or y_range
 
 
 def _bar_width(series: Series) -> float:

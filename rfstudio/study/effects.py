@@ -4,7 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rfstudio.analyses.effects import Effect, PairEffect, measure_effect, measure_pair
+from rfstudio.analyses.effects import (
+    MOST_LEVELS,
+    N_LEVELS_CHARTED,
+    Effect,
+    PairEffect,
+    measure_effect,
+    measure_pair,
+)
 from rfstudio.progress import Progress
 from rfstudio.study.analysis import Analysis
 from rfstudio.study.catalogue import IMPORTANCE
@@ -20,7 +27,7 @@ def effect_of(feature_name: str) -> Analysis[Effect]:
         names = study.grown.dataset.schema.feature_names
         if feature_name not in names:
             return None
-        return measure_effect(study.grown, names.index(feature_name), progress, n_threads)
+        return measure_effect(study.grown, names.index(feature_name), progress, n_threads, N_LEVELS_CHARTED)
 
     return Analysis("effect", measure, feature_name)
 
@@ -35,28 +42,17 @@ def pair_of(first: str, second: str) -> Analysis[PairEffect]:
     return Analysis("pair-effect", measure, (first, second))
 
 
-def _of_ranks(study: "Study", ranks: slice, progress: Progress, n_threads: int | None) -> tuple[Effect, ...]:
-    features, text = (
-        np.argsort(-study[IMPORTANCE].mda.mean, kind="stable")[ranks].tolist(),
-        "Measuring effects",
-    )
-    progress.begin(text)
-    return tuple(
-        measure_effect(
-            study.grown,
-            feature,
-            progress.part(text, done / len(features), (done + 1) / len(features)),
-            n_threads,
-        )
-        for done, feature in enumerate(features)
-    )
+def _of_leaders(name: str, count: int, most_levels: int) -> Analysis[tuple[Effect, ...]]:
+    def measure(study: "Study", progress: Progress, n_threads: int | None) -> tuple[Effect, ...]:
+        features, effects = np.argsort(-study[IMPORTANCE].mda.mean, kind="stable")[:count].tolist(), []
+        progress.begin(text := "Measuring effects")
+        for done, feature in enumerate(features):
+            part = progress.part(text, done / len(features), (done + 1) / len(features))
+            effects.append(measure_effect(study.grown, feature, part, n_threads, most_levels))
+        return tuple(effects)
+
+    return Analysis(name, measure, needs=(IMPORTANCE,))
 
 
-TOP_EFFECTS: Analysis[tuple[Effect, ...]] = Analysis(
-    "top-effects", lambda study, *rest: _of_ranks(study, slice(N_TOP), *rest), needs=(IMPORTANCE,)
-)
-LISTED_EFFECTS: Analysis[tuple[Effect, ...]] = Analysis(
-    "listed-effects",
-    lambda study, *rest: study[TOP_EFFECTS] + _of_ranks(study, slice(N_TOP, N_LISTED), *rest),
-    needs=(TOP_EFFECTS,),
-)
+TOP_EFFECTS = _of_leaders("top-effects", N_TOP, N_LEVELS_CHARTED)  # enough for charts
+LISTED_EFFECTS = _of_leaders("listed-effects", N_LISTED, MOST_LEVELS)  # for effects.csv

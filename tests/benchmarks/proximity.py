@@ -22,16 +22,20 @@ N_CLICKS = 20
 
 
 def click_seconds(window, row):
-    """From the click until the side panel has the row and all that changed is painted."""
+    """From the click until the side panel has the row, and until it has the reasons too, both painted."""
     view, state = window.workspace.overview.map.view, window.state
     pause(0.15)
     pixel = view.canvas.mapFromScene(view.plot.mapViewToScene(QPointF(view.chart.x[row], view.chart.y[row])))
-    started = time.perf_counter()
+    panel = window.workspace.side.row
+    before, started = panel.story, time.perf_counter()
     QTest.mouseClick(view.canvas.viewport(), Qt.MouseButton.LeftButton, pos=pixel)
+    run_until(lambda: panel.story is not before or not state.telling.progress)
+    QApplication.processEvents()
+    answered = time.perf_counter()
     run_until(lambda: not state.telling.progress)
     QApplication.processEvents()
-    assert window.workspace.side.row.isVisible()
-    return time.perf_counter() - started
+    assert panel.isVisible()
+    return answered - started, time.perf_counter() - started
 
 
 def measure(window, path):
@@ -62,9 +66,10 @@ def measure(window, path):
     state.change_settings(seed=1)  # so that the first clicks compete with the search for outliers
     run_until(lambda: state.is_complete or (state.can_train and state.train()))
     rows = np.random.default_rng(0).integers(state.study.dataset.n_real, size=N_CLICKS)
-    first, *times = (click_seconds(window, row) for row in rows)
+    (first, *times), with_reasons = zip(*(click_seconds(window, row) for row in rows), strict=True)
     print(f"first click, which opens the panel: {first:.3f} s")
     print(f"further clicks: median {np.median(times):.3f} s, longest {max(times):.3f} s")
+    print(f"with the reasons: first {with_reasons[0]:.3f} s, median {np.median(with_reasons):.3f} s")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
     window.close_anyway()
 

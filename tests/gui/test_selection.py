@@ -66,6 +66,7 @@ def test_a_click_tells_of_one_row_and_leads_on_to_its_neighbours(iris):
     distances = np.linalg.norm((values - values[row]) / values.std(axis=0), axis=1)
     assert [each.row for each in side.row.story.by_distance] == np.argsort(distances)[1:6].tolist()
     nearest = side.row.story.by_proximity[0].row
+    iris._click_tab(side.row.bar, "Nearest")
     iris.click("Nearest row 1 in the forest")
     assert selected(iris) == [nearest]
     iris.click_plot(card, *points[row], SHIFT)

@@ -1,15 +1,43 @@
-"""Importance by each measure, for all classes or for one."""
+"""Importance by each measure, for all classes or for one, and the effect of a chosen feature."""
 
+from collections.abc import Callable, Hashable
 from functools import partial
+from typing import Any
 
+from PySide6.QtWidgets import QStackedWidget
+
+from rfstudio.data.schema import Schema, Task
 from rfstudio.gui.page import Page
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import column, row, search_box
+from rfstudio.gui.widgets.basics import button, column, label, row, search_box
 from rfstudio.gui.widgets.card import Card
 from rfstudio.gui.widgets.choice import Choice
+from rfstudio.present.blocks import Block, TableBlock
+from rfstudio.present.effects import ALL_CLASSES, MOST_CLASSES_TOGETHER, effect_chart, pair_chart
 from rfstudio.present.importance import Measure, importance_chart, importance_table
+from rfstudio.render.bars import BarView
+from rfstudio.study.analysis import Analysis
 from rfstudio.study.catalogue import IMPORTANCE
+from rfstudio.study.effects import effect_of, pair_of
 from rfstudio.study.study import Study
+
+
+class EffectCard(Card):
+    """Its sentence is the finding, so it wraps instead of being cut short."""
+
+    def __init__(self) -> None:
+        self.finding = label(role="muted", wrap=True)
+        super().__init__("Effect")
+        self.layout().replaceWidget(self.sentence, self.finding)  # type: ignore[union-attr]
+        self.sentence.hide()
+
+    def present(self, source: object, options: Hashable, describe: Callable[[], Block]) -> None:
+        super().present(source, options, describe)
+        self.finding.setText(self.sentence.text())
+
+    def clear(self) -> None:
+        super().clear()
+        self.finding.clear()
 
 
 class ImportancePage(Page):
@@ -17,18 +45,52 @@ class ImportancePage(Page):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
+        self._offered: tuple[Schema, bool] | None = None
         self.measure, self.of_class = Choice("Measure of importance", 28), Choice("Class", 14)
         self.search = search_box("Find a feature")
         self.search.setMaximumWidth(240)
-        self.bars, self.table = Card("Which features matter"), Card("All features")
-        for signal in (self.measure.chosen, self.of_class.chosen, self.search.textChanged):
-            signal.connect(self.refresh_if_visible)
+        self.feature, self.partner = Choice("Effect of", 6), Choice("Together with", 6)
+        self.effect_on, self._on = Choice("Effect on class", 6), label("on", "muted")
+        self._with = label("together with", "muted")
+        self.bars, self.table, self.effect = Card("Which features matter"), Card("All features"), EffectCard()
+        self.effect.add_tool(button("Close", lambda: self.show_effect(None), "link", "Close the effect"))
+        self._beside = QStackedWidget()
+        self._beside.addWidget(self.table)
+        self._beside.addWidget(self.effect)
+        for choice in (self.measure, self.of_class, self.feature, self.partner, self.effect_on):
+            choice.chosen.connect(self.refresh_if_visible)
+        self.search.textChanged.connect(self.refresh_if_visible)
+        self.bars.picked.connect(self.show_effect)
+        self.table.picked.connect(self._pick_line)
+        for choice in (self.feature, self.partner, self.effect_on):
+            choice.setMaximumWidth(230)
         tools = row(self.measure, self.of_class, None, self.search)
-        self.setLayout(column(tools, (row((self.bars, 5), (self.table, 4)), 1)))
+        question = row(
+            label("Effect of", "muted"),
+            *((self.feature, 9), self._with, (self.partner, 9), self._on, (self.effect_on, 9), None),
+        )
+        self._cards = row(self.bars, self._beside)
+        self.setLayout(column(tools, (self._cards, 1), question, spacing=6))
+
+    def show_effect(self, feature_name: str | None) -> None:
+        if self.state.study:
+            self._offer(self.state.study)
+        self.feature.value = feature_name
+        if feature_name is None:
+            self.partner.value = None
+        self.refresh_if_visible()
 
     def reset(self) -> None:
         super().reset()
+        self.feature.value = self.partner.value = self.effect_on.value = None
         self.search.clear()
+
+    def needs(self, study: Study) -> tuple[Analysis[Any], ...]:
+        self._offer(study)
+        first, second = self.feature.value, self.partner.value
+        if first is None:
+            return ()
+        return IMPORTANCE, effect_of(first) if second in (None, first) else pair_of(first, second)
 
     def refresh(self, study: Study) -> None:
         if study.dataset:
@@ -38,7 +100,51 @@ class ImportancePage(Page):
             )
             self.of_class.offer({None: "All classes"} | {(i, name): name for i, name in enumerate(classes)})
             self.of_class.setVisible(bool(classes) and self.measure.value is Measure.MDA)
+        self._refresh_effect(study)
         of_class = self.of_class.value and self.of_class.value[0]
         options = {"measure": self.measure.value, "of_class": of_class, "search": self.search.text()}
         for card, describe in ((self.bars, importance_chart), (self.table, importance_table)):
             self.feed_result(card, study, IMPORTANCE, partial(describe, **options), tuple(options.values()))
+        if isinstance(self.bars.view, BarView):
+            self.bars.view.point_out(
+                {self.feature.value, self.partner.value} if self.feature.value else set()
+            )
+
+    def _refresh_effect(self, study: Study) -> None:
+        needs = self.needs(study)
+        self._beside.setCurrentWidget(self.effect if needs else self.table)
+        for place, stretch in enumerate((2, 3) if needs else (5, 4)):
+            self._cards.setStretch(place, stretch)
+        for part in (self._with, self.partner):
+            part.setVisible(bool(needs))
+        for part in (self._on, self.effect_on):
+            part.setVisible(bool(needs) and study.task is Task.CLASSIFICATION)
+        if not needs:
+            self.effect.clear()
+            return
+        analysis, of_class = needs[-1], self.effect_on.value and self.effect_on.value[0]
+        describe: Callable[..., Block] = pair_chart if self._is_pair else effect_chart
+        self.feed(
+            self.effect, study, (analysis,), lambda: describe(study, study[analysis], of_class), of_class
+        )
+
+    @property
+    def _is_pair(self) -> bool:
+        return self.partner.value not in (None, self.feature.value)
+
+    def _offer(self, study: Study) -> None:
+        if not study.dataset or self._offered == (study.dataset.schema, self._is_pair):
+            return
+        schema = study.dataset.schema
+        names = {name: name for name in schema.feature_names}
+        self.feature.offer({None: "Click a bar, or choose…", **names})
+        self.partner.offer({None: "nothing else", **names})
+        classes: dict[tuple[int, str] | None, str] = {None: "the class moved most"}
+        if 2 < len(schema.classes) <= MOST_CLASSES_TOGETHER and not self._is_pair:
+            classes[ALL_CLASSES, ""] = "all classes"
+        self.effect_on.offer(classes | {(i, name): name for i, name in enumerate(schema.classes)})
+        self._offered = schema, self._is_pair
+
+    def _pick_line(self, line: int) -> None:
+        if isinstance(self.table.block, TableBlock):
+            self.show_effect(self.table.block.frame["Feature"].iloc[line])

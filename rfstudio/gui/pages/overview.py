@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout
 
 from rfstudio.data.schema import Task
@@ -20,11 +21,13 @@ from rfstudio.study.study import Study
 
 class OverviewPage(Page):
     title = "Overview"
+    feature_picked = Signal(object)  # its name
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.curve, self.importance = Card("Error as trees grow"), Card("Which features matter")
         self.mistakes, self.map = Card("Where it goes wrong"), Card("Map of the rows")
+        self.importance.picked.connect(self.feature_picked)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(8)

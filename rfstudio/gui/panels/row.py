@@ -1,13 +1,14 @@
-"""One selected row: its votes, its standing, its nearest rows and its values."""
+"""One selected row: its votes, its standing, the reasons, its nearest rows and its values."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from rfstudio.analyses.nearest import N_SHOWN
+from rfstudio.gui.panels.why import WhyView
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import button, column, label, without_mnemonic
+from rfstudio.gui.widgets.basics import button, column, label, styled, without_mnemonic
 from rfstudio.gui.widgets.table import FrameView
 from rfstudio.gui.widgets.votes import VoteBars
 from rfstudio.present.selection import Neighbour, RowStory
@@ -38,17 +39,17 @@ class RowView(QWidget):
             nearest.setColumnStretch(side, 1)
             for place, link in enumerate(self.links[side], start=1):
                 nearest.addWidget(link, place, side)
-        parts = (
-            self.outcome,
-            self.standing,
-            4,
-            self.votes_heading,
-            self.votes,
-            4,
-            label("Nearest rows", "heading"),
-            nearest,
-        )
-        self.setLayout(column(*parts, 4, label("Values", "heading"), (self.values, 1), spacing=1))
+        self.why, neighbours = WhyView(state), QWidget()
+        neighbours.setLayout(column(nearest, None))
+        self.bar, stack = styled(QTabBar(), "parts"), QStackedWidget()
+        self.bar.setAccessibleName("About the row")
+        self.bar.setDrawBase(False)
+        for title, part in (("Why", self.why), ("Nearest", neighbours), ("Values", self.values)):
+            self.bar.addTab(title)
+            stack.addWidget(part)
+        self.bar.currentChanged.connect(stack.setCurrentIndex)
+        parts = (self.outcome, self.standing, 4, self.votes_heading, self.votes, 6, self.bar, 4)
+        self.setLayout(column(*parts, (stack, 1), spacing=1))
 
     def show_story(self, story: RowStory) -> None:
         self.story = story

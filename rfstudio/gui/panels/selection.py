@@ -20,6 +20,7 @@ from rfstudio.present.selection import (
     tell_row,
     tell_standing,
 )
+from rfstudio.present.why import Question, Why, tell_why
 from rfstudio.progress import Progress
 from rfstudio.study.row_analyses import OTHERS, OUTLIERS
 from rfstudio.study.study import Study
@@ -48,6 +49,7 @@ class SelectionPanel(QFrame):
         self.setFixedWidth(max(268, self.fontMetrics().horizontalAdvance("0") * 36))
         self.hide()
         state.opened.connect(self.ensurePolished)  # or the first click would wait for it
+        self.row.why.asked.connect(self._answer)
         state.selection.changed.connect(self._refresh)
         state.changed.connect(self._refresh)
 
@@ -84,24 +86,41 @@ class SelectionPanel(QFrame):
             self._told = (None, rows.tobytes())
             return
 
-        def work(_: Progress) -> Iterator[RowStory | GroupStory]:
-            yield tell_group(study, rows) if only_row is None else tell_row(study, only_row)
+        def work(progress: Progress) -> Iterator[RowStory | GroupStory | Why]:
+            if only_row is None:
+                yield tell_group(study, rows)
+            else:
+                yield tell_row(study, only_row)
+                yield tell_why(study, only_row, Question(), progress)
 
         if only_row is not None:
             self.row.standing.setText(tell_standing(study, only_row))
         if self._told != (told := (ref(study.grown), rows.tobytes())):
             self._told = told
+            self.row.why.forget()
             lane.start(work, self._show)
 
-    def _show(self, story: RowStory | GroupStory) -> None:
+    def _answer(self) -> None:
+        study, only_row, question = self._state.study, self._state.selection.only_row, self.row.why.question
+        if study and only_row is not None and OTHERS in study.results:
+
+            def work(progress: Progress) -> Iterator[Why]:
+                yield tell_why(study, only_row, question, progress)
+
+            self._state.telling.start(work, self._show)
+
+    def _show(self, story: RowStory | GroupStory | Why) -> None:
+        if isinstance(story, Why):
+            self.row.why.show_why(story)
+            self._state.want("selection", OUTLIERS)  # only now, since the search takes every core
+            return
         if isinstance(story, RowStory):
             self.row.show_story(story)
         else:
             self.group.show_story(story)
+            self._state.want("selection")
         self._views.setCurrentWidget(self.row if isinstance(story, RowStory) else self.group)
         self._views.setEnabled(True)
-        # Only now, since the search takes every core.
-        self._state.want("selection", *([OUTLIERS] if isinstance(story, RowStory) else []))
 
     def _leave_out(self) -> None:
         rows = frozenset(self._state.selection.rows.tolist())

@@ -1,0 +1,140 @@
+"""Why the selected row gets its prediction, with a field for trying other values."""
+
+import math
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+
+from rfstudio.data.schema import Schema
+from rfstudio.data.table import cell_text
+from rfstudio.errors import InputError
+from rfstudio.gui.state import AppState
+from rfstudio.gui.widgets.basics import button, column, label, row
+from rfstudio.gui.widgets.choice import Choice
+from rfstudio.gui.widgets.credits import CreditBars
+from rfstudio.present.why import Question, Why, read_value
+
+_GAP_TEXT = "missing"
+_LIST_WIDTH = 240  # the closed boxes are too narrow for long names
+
+
+class WhyView(QWidget):
+    asked = Signal()  # another `question`
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self.why: Why | None = None
+        self.question = Question()
+        self._typed: dict[int, str] = {}
+        self._offered: Schema | None = None
+        self.of_class, self._class_label = Choice("Class explained", 4), label("Votes for", "muted")
+        self.bars, self.note, self.answer = CreditBars(), label(role="muted", wrap=True), label(wrap=True)
+        self.feature, self.level = Choice("Feature to change", 4), Choice("Level to try", 4)
+        self.number = QLineEdit(placeholderText=_GAP_TEXT)
+        self.number.setAccessibleName("Value to try")
+        for field in (self.feature, self.level, self.number):
+            field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for choice in (self.feature, self.level):
+            choice.view().setMinimumWidth(_LIST_WIDTH)
+        self.reset = button("Reset", self._reset, "link", "Reset the changed values")
+        parts = (
+            row(self._class_label, (self.of_class, 1)),
+            (self.bars, 1),
+            self.note,
+            row(label("What if…", "heading"), None, self.reset),
+            row((self.feature, 6), (self.level, 5), (self.number, 5), spacing=4),
+            self.answer,
+        )
+        self.setLayout(column(*parts, spacing=3))
+        self.level.hide()
+        self.of_class.chosen.connect(lambda: self._ask(replace(self.question, of_class=self.of_class.value)))
+        self.bars.picked.connect(self._pick)
+        self.feature.chosen.connect(self._show_value)
+        self.level.chosen.connect(
+            lambda: self._edit(math.nan if self.level.value is None else self.level.value)
+        )
+        self.number.editingFinished.connect(self._read_number)
+
+    def forget(self) -> None:
+        """Another row, or another forest."""
+        self.why, self.question, self._typed = None, Question(), {}
+        self.bars.show_why(None)
+
+    def show_why(self, why: Why) -> None:
+        is_new, self.why, schema = self.why is None, why, why.schema
+        if schema != self._offered:
+            self._offered = schema
+            self.of_class.offer(dict(enumerate(schema.classes)))
+            self.feature.offer(dict(enumerate(schema.feature_names)))
+        if is_new:
+            self.feature.value = why.credits[0].feature
+            self._show_value()
+        self.of_class.value = why.of_class
+        for part in (self.of_class, self._class_label):
+            part.setVisible(bool(schema.classes))
+        self.bars.show_why(why)
+        self.note.setText(why.note)
+        self.note.setVisible(bool(why.note))
+        self._show_change()
+
+    def _show_change(self) -> None:
+        self.reset.setVisible(bool(self.question.edits))
+        self.answer.setText((self.why and self.why.change) or "Try another value. Your table stays as it is.")
+
+    def _pick(self, feature: int) -> None:
+        self.feature.value = feature
+        self._show_value()
+        self.number.selectAll()
+        (self.number if self.level.isHidden() else self.level).setFocus()
+
+    def _show_value(self) -> None:
+        if not (why := self.why) or not (study := self._state.study):
+            return
+        index = self.feature.value
+        feature, value = why.schema.features[index], self.question.edits.get(index, why.values[index])
+        if feature.levels is None:
+            own = "" if math.isnan(value) else cell_text(study.table.frame[feature.name].iloc[why.row])
+            self.number.setText(self._typed.get(index, own))
+            self.number.setCursorPosition(0)
+        else:
+            unseen = {-1: "(a new level)"} if why.values[index] < 0 else {}
+            self.level.offer({None: f"({_GAP_TEXT})", **unseen, **dict(enumerate(feature.levels))})
+            self.level.value = None if math.isnan(value) else int(value)
+        self.number.setVisible(feature.levels is None)
+        self.level.setVisible(feature.levels is not None)
+        self._show_change()
+
+    def _read_number(self) -> None:
+        if not self.why or not (study := self._state.study) or not self.number.isModified():
+            return
+        index, text = self.feature.value, self.number.text()
+        self.number.setModified(False)
+        if self.why.schema.features[index].name not in study.table.frame:  # another table has been opened
+            return
+        try:
+            value = read_value(study.table, self.why.schema.features[index], text)
+        except InputError as error:
+            self.answer.setText(str(error))
+        else:
+            self._typed[index] = text
+            self._edit(value)
+
+    def _edit(self, value: float) -> None:
+        if self.why:
+            index = self.feature.value
+            edits, own = {**self.question.edits, index: value}, self.why.values[index]
+            if value == own or (math.isnan(value) and math.isnan(own)):
+                del edits[index]
+            self._ask(replace(self.question, edits=edits))
+
+    def _reset(self) -> None:
+        self._typed = {}
+        self._ask(replace(self.question, edits={}))
+        self._show_value()
+
+    def _ask(self, question: Question) -> None:
+        if self.why:
+            self.question = question
+            self.asked.emit()

@@ -1,0 +1,111 @@
+"""A sum, line by line: the base, a signed bar for each of as many features as fit, the rest, the total."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from rfstudio import words
+from rfstudio.present.why import Credit, Why
+from rfstudio.render import theme
+
+_FEWEST_LINES = 4
+_BAR_SHARE, _VALUE_SHARE, _GAP = 0.17, 0.26, 5
+_LEFT = Qt.AlignmentFlag.AlignVCenter
+_RIGHT = _LEFT | Qt.AlignmentFlag.AlignRight
+
+
+class Line(NamedTuple):
+    name: str
+    figure: str
+    amount: float | None = None  # of a bar
+    credit: Credit | None = None
+
+
+class CreditBars(QWidget):
+    picked = Signal(int)  # a feature
+    why: Why | None = None
+
+    def show_why(self, why: Why | None) -> None:
+        self.why = why
+        self.setAccessibleName("Contributions to the prediction")
+        self.setAccessibleDescription("; ".join(" ".join(_spelled(line).split()) for line in self.lines()))
+        self.update()
+
+    @property
+    def line_height(self) -> int:
+        return self.fontMetrics().height() + 2
+
+    def lines(self) -> list[Line]:
+        if not (why := self.why):
+            return []
+
+        def signed(amount: float) -> str:
+            return ("−" if amount < 0 else "+") + why.show(abs(amount))
+
+        room, n_features = max(self.height() // self.line_height, _FEWEST_LINES) - 2, len(why.schema.features)
+        shown = why.credits[: room if n_features <= room else room - 1]
+        lines = [Line(each.name, signed(each.amount), each.amount, each) for each in shown]
+        if n_more := n_features - len(shown):
+            rest = why.total - why.base - sum(each.amount for each in shown)
+            lines.append(Line(words.count(n_more, "other feature"), signed(rest), rest))
+        total = "Sum, with your changes" if why.change else "Sum, for this row"
+        return [
+            Line("Start: the average row", why.show(why.base) + why.unit),
+            *lines,
+            Line(total, why.show(why.total) + why.unit),
+        ]
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, _FEWEST_LINES * self.line_height)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            line = self._line_at(event.pos().y())
+            QToolTip.showText(event.globalPos(), theme.as_html(_spelled(line)) if line else "", self)
+            return True
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (line := self._line_at(event.position().y())) and line.credit:
+            self.picked.emit(line.credit.feature)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (lines := self.lines()):
+            return
+        colours, metrics, height, width = theme.current(), self.fontMetrics(), self.line_height, self.width()
+        amounts = [0, *(line.amount or 0 for line in lines)]
+        bars_end = width - max(metrics.horizontalAdvance(line.figure) for line in lines[1:-1]) - _GAP
+        scale = _BAR_SHARE * width / (max(amounts) - min(amounts) or 1)
+        zero, texts_end = bars_end - scale * max(amounts), bars_end - _BAR_SHARE * width - _GAP
+
+        def write(text: str, top: int, end: float, room: float, side: Qt.AlignmentFlag, colour: str) -> int:
+            text = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, int(room))
+            painter.setPen(QColor(colour if self.isEnabled() else colours.faint))
+            painter.drawText(QRectF(0, top, end, height), side, text)
+            return metrics.horizontalAdvance(text)
+
+        with QPainter(self) as painter:
+            for place, (name, figure, amount, credit) in enumerate(lines):
+                top = place * height
+                room: float = width - write(figure, top, width, width, _RIGHT, colours.text) - _GAP
+                if amount is not None:
+                    bar = QRectF(zero, top + 0.22 * height, scale * amount, 0.56 * height).normalized()
+                    painter.fillRect(bar, QColor(colours.mistake if amount < 0 else colours.series))
+                    painter.fillRect(QRectF(zero, top, 1, height), QColor(colours.edge))
+                    room = texts_end
+                if credit:
+                    most = max(_VALUE_SHARE * width, room - metrics.horizontalAdvance(name) - _GAP)
+                    colour = colours.second if credit.is_edited else colours.muted
+                    room -= write(credit.value, top, texts_end, most, _RIGHT, colour) + _GAP - 1
+                write(name, top, width, room, _LEFT, colours.text if credit else colours.muted)
+            painter.fillRect(0, (len(lines) - 1) * height, width, 1, QColor(colours.edge))
+
+    def _line_at(self, y: float) -> Line | None:
+        lines, place = self.lines(), int(y // self.line_height)
+        return lines[place] if 0 <= place < len(lines) else None
+
+
+def _spelled(line: Line) -> str:
+    return f"{words.shorten(line.name, 100)}{f' = {line.credit.value}' if line.credit else ''}\n{line.figure}"

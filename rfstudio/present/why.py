@@ -1,0 +1,152 @@
+"""Why one row gets its prediction, and what other values would make of it."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from rfstudio import words
+from rfstudio.analyses.contributions import Jury
+from rfstudio.data.schema import Feature, Schema
+from rfstudio.data.table import Table
+from rfstudio.errors import InputError
+from rfstudio.forest.votes import Votes
+from rfstudio.kernels.layout import Array
+from rfstudio.present.importance import aligned
+from rfstudio.present.values import short_number, value_text
+from rfstudio.progress import Progress
+from rfstudio.study.row_analyses import OTHERS
+from rfstudio.study.study import Study
+
+_MOST_CREDITS = 30
+_WITH_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+
+
+@dataclass(frozen=True)
+class Question:
+    of_class: int | None = None  # by default, the predicted one
+    edits: Mapping[int, float] = field(default_factory=dict)  # encoded values, by feature
+
+
+@dataclass(frozen=True)
+class Credit:
+    feature: int
+    name: str
+    value: str
+    amount: float
+    is_edited: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Why:
+    """For a class, the figures are in percent."""
+
+    row: int  # of the table
+    schema: Schema
+    values: Array  # the row's own, without edits
+    of_class: int
+    base: float
+    credits: list[Credit]  # the largest, in order
+    total: float
+    show: Callable[[float], str]
+    note: str
+    change: str  # what the edits do
+
+    @property
+    def unit(self) -> str:
+        return "%" if self.schema.classes else ""
+
+
+def tell_why(study: Study, row: int, question: Question, progress: Progress | None = None) -> Why:
+    dataset, schema = study.grown.dataset, study.grown.dataset.schema
+    place = dataset.place_of(row)
+    own = (
+        study[OTHERS].values[study[OTHERS].place_of(row)] if place is None else dataset.values[place]
+    ).copy()
+    jury, values = Jury(study.grown, place), own.copy()
+    values[list(question.edits)] = list(question.edits.values())
+    before = jury.vote(own)
+    after = jury.vote(values) if question.edits else before
+    of_class = question.of_class
+    if of_class is None:
+        of_class = (
+            int((dataset.target if schema.is_unsupervised else before.predicted)[0]) if schema.classes else 0
+        )
+    found, factor = jury.explain(values, of_class, progress), 100 if schema.classes else 1
+
+    notes = [
+        "Without a target, this only tells why the row looks real, not shuffled."
+    ] * schema.is_unsupervised
+    if place is not None and jury.has_all_trees:
+        notes.append("From trees that learnt this row, so it flatters.")
+    if schema.classes and abs((share := after.shares[0, of_class]) - found.total) >= 0.0005:
+        notes.append(f"The sum is the class's share in the leaves. Whole votes give {share:.1%}.")
+    credits = [
+        Credit(
+            index,
+            schema.features[index].name,
+            value_text(study.table, schema.features[index], values[index]),
+            factor * float(found.credits[index]),
+            index in question.edits,
+        )
+        for index in np.argsort(-np.abs(found.credits), kind="stable")[:_MOST_CREDITS].tolist()
+    ]
+    return Why(
+        row=row,
+        schema=schema,
+        values=own,
+        of_class=of_class,
+        base=factor * found.base,
+        credits=credits,
+        total=factor * found.total,
+        show="{:z.1f}".format if schema.classes else aligned(np.r_[found.base, found.total, found.credits]),
+        note=" ".join(notes),
+        change=_change(schema, of_class, before, after) if question.edits else "",
+    )
+
+
+def read_value(table: Table, feature: Feature, text: str) -> float:
+    """A typed number, date or duration, encoded. Nothing at all is a gap."""
+    if not (text := text.strip()):
+        return math.nan
+    series = table.frame[feature.name]
+    kind = series.dtype.kind
+    try:
+        if kind == "M":
+            moment = pd.Timestamp(datetime.fromisoformat(text))
+            moment = moment if moment.tz else moment.tz_localize(series.dt.tz, True, "shift_forward")
+            value = feature.encode(pd.Series([moment]))[0]
+        elif kind == "m":
+            value = pd.Timedelta(text) / pd.Timedelta(days=1) if re.search("[:a-z]", text) else math.nan
+        else:
+            value = float(
+                (text.replace(",", "") if _WITH_THOUSANDS.fullmatch(text) else text).replace("−", "-")
+            )
+    except (ValueError, OverflowError):
+        value = math.nan
+    if not math.isfinite(value):
+        wanted = {"M": "a date such as 2024-12-31", "m": "a time such as 01:30:00"}.get(
+            kind, "a number such as 12.5"
+        )
+        raise InputError(
+            f"Cannot read {words.quoted(words.shorten(text, 20))}. Type {wanted}, or nothing for a gap."
+        )
+    return float(value)
+
+
+def _change(schema: Schema, of_class: int, before: Votes, after: Votes) -> str:
+    if not schema.classes:
+        return f"Prediction: {short_number(before.predicted[0])} → {short_number(after.predicted[0])}"
+    was, becomes = int(before.predicted[0]), int(after.predicted[0])
+    lines = [
+        f"Votes for {words.quoted(words.shorten(schema.classes[k], 16))}: {before.shares[0, k]:.1%} → {after.shares[0, k]:.1%}"
+        for k in dict.fromkeys((of_class, becomes))
+    ]
+    verb = "stays" if was == becomes else "becomes"
+    return "\n".join(
+        [*lines, f"The answer {verb} {words.quoted(words.shorten(schema.classes[becomes], 16))}."]
+    )

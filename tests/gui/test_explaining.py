@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint
+
+from rfstudio.present.blocks import HeatChart
+from rfstudio.study.effects import effect_of
+from tests.gui.driver import LEFT
+
+
+@pytest.fixture
+def sales(app, tmp_path):
+    rng = np.random.default_rng(0)
+    size, day, town = rng.integers(20, 120, 150), rng.integers(700, size=150), rng.integers(3, size=150)
+    frame = pd.DataFrame(
+        {
+            "size": size,
+            "sold": np.datetime64("2020-01-01") + day,
+            "town": np.array(["<b>Ash", "Elm", "Oak"])[town],
+            "price": 3 * size - day / 7 + 40 * town + rng.normal(size=150),
+        }
+    )
+    frame.to_csv(tmp_path / "sales.csv", index=False)
+    app.open(tmp_path / "sales.csv")
+    return app
+
+
+def select(app, row):
+    app.click_row(app.page("Data").rows, row)
+    app.settle()
+    return app.space.side.row.why
+
+
+def test_a_bar_a_line_or_the_keys_show_an_effect(sales):
+    sales.click_plot(sales.space.overview.importance, 1, 0)
+    sales.settle()
+    page = sales.space.importance
+    assert sales.cards() == [page.bars, page.effect]
+    assert "As “size” goes" in page.effect.finding.text() and "rises" in page.effect.finding.text()
+    sales.click_plot(page.bars, 1, page.bars.block.names.index("town"))
+    sales.settle()
+    assert page.effect.block.y_names == ["<b>Ash", "Elm", "Oak"]
+    sales.choose("Together with", "sold")
+    sales.settle()
+    assert isinstance(page.effect.block, HeatChart) and page.effect.block.scale.values.shape == (3, 12)
+    sales.click("Close the effect")
+    sales.click_row(page.table.view, page.table.block.frame["Feature"].tolist().index("sold"))
+    sales.settle()
+    assert "from 2020-" in page.effect.block.sentence and "falls" in page.effect.block.sentence
+    sales.tick("sold")
+    sales.settle()
+    assert sales.cards() == [page.bars, page.table]
+    assert effect_of("sold").run(sales.study, None, 1) is None
+
+
+def test_classes_are_shown_singly_or_together_and_explained_in_turn(app):
+    app.example("Iris")
+    page = app.page("Importance")
+    app.choose("Effect of", "petal width (cm)")
+    app.choose("Effect on class", "virginica")
+    app.settle()
+    assert "“virginica” rises" in page.effect.block.sentence
+    app.choose("Effect on class", "all classes")
+    assert sum(series.y for series in page.effect.block.series) == pytest.approx(100)
+    view, shares = select(app, 70), 100 * app.study.fit.oob.shares[70]
+    assert view.why.total == pytest.approx(shares.max())
+    app.choose("Class explained", "versicolor")
+    app.settle()
+    assert view.why.base + sum(each.amount for each in view.why.credits) == pytest.approx(shares[1])
+    assert app.window.width() == 1280
+
+
+def test_values_are_tried_without_changing_the_table(sales):
+    frame, view = sales.study.table.frame.copy(), select(sales, 0)
+    original = sales.study.fit.oob.predicted[0]
+    assert view.why.total == pytest.approx(original)
+    line = [each.name for each in view.bars.lines()].index("size")
+    sales.qtbot.mouseClick(view.bars, LEFT, pos=QPoint(9, line * view.bars.line_height + 5))
+    assert view.number.text() == str(int(frame["size"][0]))
+    for bad in ("big", "inf", "1,5"):
+        sales.type("Value to try", bad)
+        assert "Type a number" in view.answer.text() and not view.question.edits
+    sales.type("Value to try", 20)
+    sales.settle()
+    assert view.why.total < original - 50 and "→" in view.answer.text()
+    sales.choose("Feature to change", "sold")
+    sales.type("Value to try", "2021-02-30")
+    assert "Type a date" in view.answer.text()
+    sales.type("Value to try", "1970-01-11")
+    sales.choose("Feature to change", "town")
+    sales.choose("Level to try", "(missing)")
+    sales.settle()
+    assert view.question.edits == pytest.approx({0: 20, 1: 10, 2: np.nan}, nan_ok=True)
+    sales.click("Reset the changed values")
+    sales.settle()
+    assert view.why.total == pytest.approx(original) and not view.reset.isVisible()
+    sales.choose("Feature to change", "size")
+    sales.type("Value to try", " ")
+    sales.settle()
+    assert "missing" in [each.value for each in view.why.credits]
+    assert not select(sales, 1).question.edits
+    pd.testing.assert_frame_equal(sales.study.table.frame, frame)

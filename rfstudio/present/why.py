@@ -143,7 +143,8 @@ def _change(schema: Schema, of_class: int, before: Votes, after: Votes) -> str:
         return f"Prediction: {short_number(before.predicted[0])} → {short_number(after.predicted[0])}"
     was, becomes = int(before.predicted[0]), int(after.predicted[0])
     lines = [
-        f"Votes for {words.quoted(words.shorten(schema.classes[k], 16))}: {before.shares[0, k]:.1%} → {after.shares[0, k]:.1%}"
+        f"Votes for {words.quoted(words.shorten(schema.classes[k], 16))}: "
+        f"{before.shares[0, k]:.1%} → {after.shares[0, k]:.1%}"
         for k in dict.fromkeys((of_class, becomes))
     ]
     verb = "stays" if was == becomes else "becomes"

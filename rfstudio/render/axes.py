@@ -61,7 +61,8 @@ class Axis(pg.AxisItem):
     def show_numbers(self) -> None:
         if self._names is None:
             return
-        self.setWidth(None)
+        if self._is_vertical:  # a bottom axis would shrink to the width of one number
+            self.setWidth(None)
         self._names = self._styled_as = None
         self.setStyle(tickLength=4)
 

@@ -47,6 +47,10 @@ def test_a_bar_a_line_or_the_keys_show_an_effect(sales):
     sales.click_row(page.table.view, page.table.block.frame["Feature"].tolist().index("sold"))
     sales.settle()
     assert "from 2020-" in page.effect.block.sentence and "falls" in page.effect.block.sentence
+    sales.click_plot(page.bars, 1, 0)
+    sales.settle()
+    assert page.effect.view.x_axis.size().width() == page.effect.view.plot.size().width()
+    sales.choose("Effect of", "sold")
     sales.tick("sold")
     sales.settle()
     assert sales.cards() == [page.bars, page.table]

@@ -61,6 +61,7 @@ def test_a_click_tells_of_one_row_and_leads_on_to_its_neighbours(iris):
     side, values = iris.space.side, iris.study.dataset.values
     assert side.heading.text() == f"Row {row + 1}"
     assert side.row.votes.votes[0][2] == iris.study.fit.oob.shares[row].max()
+    iris._click_tab(side.row.bar, "Values")
     assert side.row.values.rows.text(0, 1) == f"{values[row, 0]:g}"
     assert float(side.row.standing.text().split()[2]) > 0
     distances = np.linalg.norm((values - values[row]) / values.std(axis=0), axis=1)

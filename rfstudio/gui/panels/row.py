@@ -48,6 +48,7 @@ class RowView(QWidget):
             self.bar.addTab(title)
             stack.addWidget(part)
         self.bar.currentChanged.connect(stack.setCurrentIndex)
+        self.bar.currentChanged.connect(self._fill_values)
         parts = (self.outcome, self.standing, 4, self.votes_heading, self.votes, 6, self.bar, 4)
         self.setLayout(column(*parts, (stack, 1), spacing=1))
 
@@ -68,8 +69,13 @@ class RowView(QWidget):
                 link.setText(without_mnemonic(text))
                 link.setToolTip(as_html(neighbour.detail) if neighbour else "")
                 link.setEnabled(neighbour is not None)
-        self.values.show_frame(story.values)
-        self.values.share_width_evenly()
+        self._fill_values()
+
+    def _fill_values(self) -> None:
+        """Only on their tab, so that a click need not wait for them."""
+        if self.story and not self.values.isHidden():
+            self.values.show_frame(self.story.values)
+            self.values.share_width_evenly()
 
     def _link(self, side: int, place: int) -> QPushButton:
         name = f"Nearest row {place + 1} {list(_NEAREST)[side].lower()}"

@@ -70,21 +70,19 @@ class Stranger:
 
 def test_command_line(user: Stranger) -> None:
     table = shutil.copy(EXAMPLE, user.home / "pingüinos.csv")
-    summary = user.ask("analyze", table, "--out", "results", "--report", "report.pdf")
-    report = (user.home / "report.pdf").read_bytes()
-    check(b"/FontFile" in report and report.count(b"/MediaBox") > 2, "a report is written with no screen")
+    summary = user.ask("analyze", table, "--out", "results")
     check(
         summary["rows_used"] == 344 and summary["oob_error"] < 0.05, "the command line trains on an example"
     )
     check(len((user.home / "results" / "map.csv").read_text().splitlines()) == 345, "it exports the map")
 
     extras = "outliers,prototypes,clusters,imputation,selection,effects"
-    for report, start in (("report.pdf", b"%PDF"), ("report.html", b"<!DOCTYPE")):
+    for report, mark in (("report.pdf", b"/FontFile"), ("report.html", b"<svg")):
         flags = ("--trees", 50, "--with", extras, "--save", "work.rfstudio", "--report", report)
         user.ask("analyze", table, *flags)
         content = (user.home / report).read_bytes()
         check(
-            content.upper().startswith(start) and len(content) > 50_000,
+            mark in content and len(content) > 50_000,
             f"it writes {report} without a screen",
         )
     predicted = user.ask("predict", "work.rfstudio", table, "--out", "new.xlsx")

@@ -38,7 +38,11 @@ def run(arguments: argparse.Namespace) -> None:
         check_destination(arguments.save, (PROJECT_ENDING,))
     if arguments.out:
         _prepare_folder(arguments.out, study, export.file_names([*USUAL, *asked]))
-    elif arguments.json and not _keeps_results(arguments) and (arguments.extras or arguments.sweep or arguments.tree):
+    elif (
+        arguments.json
+        and not _keeps_results(arguments)
+        and (arguments.extras or arguments.sweep or arguments.tree)
+    ):
         print(
             "Note: --with, --sweep and --tree add nothing to the JSON. Their files need --out.",
             file=sys.stderr,

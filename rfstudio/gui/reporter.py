@@ -13,6 +13,7 @@ from rfstudio.data.table import Table
 from rfstudio.errors import InputError
 from rfstudio.gui.state import AppState
 from rfstudio.present.blocks import Block
+from rfstudio.present.command import command_line, table_file
 from rfstudio.present.contents import always_reported
 from rfstudio.present.report import ENDINGS, check_ending
 from rfstudio.progress import Progress
@@ -39,12 +40,13 @@ class Reporter(QObject):
     def write(self, path: Path) -> None:
         state = self._state
         assert state.study
-        table = state.study.table
+        table, source = state.study.table, table_file(state.study, state.project)
 
         def work(path: Path, progress: Progress) -> None:
             check_ending(path.name)
             study = _with_overview(self._when_trained(table, path, progress), progress)
-            write_report(study, path, progress, draw=partial(self._have_drawn, progress))
+            command = command_line(study, source) if source and study.fit else ""
+            write_report(study, path, progress, command, draw=partial(self._have_drawn, progress))
 
         if not state.study.fit and state.can_train:
             state.train()

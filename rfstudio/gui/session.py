@@ -1,4 +1,4 @@
-"""Ties the open work to the window: its title, saving, undo, and recovery after a crash."""
+"""Ties the open work to the window: its title, saving, reports, undo, and recovery after a crash."""
 
 import time
 from pathlib import Path
@@ -11,6 +11,7 @@ from rfstudio.examples import is_example
 from rfstudio.gui.keeper import Keeper
 from rfstudio.gui.preferences import Preferences
 from rfstudio.gui.recovery import Recovery
+from rfstudio.gui.reporter import Reporter
 from rfstudio.gui.state import AppState
 from rfstudio.gui.undo import Undo
 
@@ -32,6 +33,8 @@ class Session(QObject):
         commands.save.triggered.connect(lambda: keeper.save())
         commands.save_as.triggered.connect(lambda: keeper.save_as())
         commands.copy_command.triggered.connect(keeper.copy_command)
+        self.reporter = Reporter(state, window)
+        commands.report.triggered.connect(self.reporter.ask)
         keeper.saved.connect(preferences.remember)
         keeper.changed.connect(self._show_title)
         state.opened.connect(self._begin)

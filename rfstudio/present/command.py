@@ -15,6 +15,7 @@ from rfstudio.data.reading import is_project
 from rfstudio.data.table import Table
 from rfstudio.forest.settings import USUAL_SAMPLE_SIZES, Settings
 from rfstudio.present.topics import named_topics
+from rfstudio.study.effects import features_looked_at
 from rfstudio.study.study import Study
 
 Flag = tuple[str, object]  # None and False leave it out, and True gives it without a value
@@ -132,6 +133,8 @@ def _extras(study: Study) -> Iterator[Flag]:
     names = [
         name for name, topic in topics.items() if all(each in study.results for each in topic.also_needs)
     ]
+    if "effects" not in names and any(features_looked_at(study.results)):
+        names.append("effects")
     if study.keeps_only_confirmed:  # it ran on features that the command leaves out
         names.remove("selection")
     yield from (

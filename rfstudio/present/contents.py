@@ -4,16 +4,22 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any
 
+from rfstudio.analyses.effects import Effect, PairEffect
 from rfstudio.analyses.imputation import Method
 from rfstudio.analyses.proximity_map import Distance
 from rfstudio.data.schema import Task
 from rfstudio.present import topics
+from rfstudio.present.blocks import Block
+from rfstudio.present.effects import N_CHARTED, effect_chart, pair_chart
 from rfstudio.present.importance import importance_chart, importance_table
+from rfstudio.present.predictions import predictions_table
 from rfstudio.present.proximity_map import map_chart
 from rfstudio.present.proximity_matrix import matrix_chart
 from rfstudio.present.topics import Topic
 from rfstudio.study import catalogue, row_analyses
 from rfstudio.study.analysis import Analysis
+from rfstudio.study.effects import LISTED_EFFECTS, effect_among, features_looked_at
+from rfstudio.study.predictions import predictions_for
 from rfstudio.study.study import Study
 
 
@@ -78,9 +84,15 @@ def _candidates(study: Study) -> Iterator[tuple[Chapter, Topic[Any]]]:
     for name in dict.fromkeys([*_CHAPTERS, *named]):
         if name in named and name not in _LISTED_BY_VARIANT:
             yield _CHAPTERS.get(name, Chapter.OTHER), named[name]
+    names = study.grown.dataset.schema.feature_names
+    charted = [(names[effect.feature],) for effect in (study.result(LISTED_EFFECTS) or ())[:N_CHARTED]]
+    for features in features_looked_at(study.results):
+        if features not in charted:
+            yield Chapter.FEATURES, Topic(effect_among(features), _effect_blocks)
     for by_cluster in (False, True):
         for out_of_bag in (True, False):
             yield Chapter.ROWS, _matrix_topic(by_cluster, out_of_bag)
+    yield Chapter.NEW_ROWS, Topic(predictions_for(study.task), lambda *found: [predictions_table(*found)])
     yield Chapter.NEW_ROWS, topics.NOVELTY
     for method in Method:
         yield Chapter.GAPS, topics.named_topics(study.task, method)["imputation"]
@@ -89,6 +101,10 @@ def _candidates(study: Study) -> Iterator[tuple[Chapter, Topic[Any]]]:
     yield Chapter.TUNING, topics.TUNE
     for options in _options_of("sweep", study):
         yield Chapter.TUNING, topics.sweep_topic(*options)
+
+
+def _effect_blocks(study: Study, found: Effect | PairEffect) -> list[Block]:
+    return [effect_chart(study, found) if isinstance(found, Effect) else pair_chart(study, found)]
 
 
 def _options_of(name: str, study: Study) -> list[Any]:

@@ -34,10 +34,14 @@ _VOTES = {
 _SWEPT = {Swept.P: "features per node", Swept.DEPTH: "tree depth", Swept.SAMPLE_SIZE: "sample size"}
 _SCALING = "Rows were mapped by classical scaling (Gower 1966) of the forest's {} proximities."
 _PROTOTYPES = "Prototypes were the rows with most members of their own {} among their nearest neighbours."
+_EFFECTS = "The effects of features were described by partial dependence (Friedman 2001)."
 # By the name of an analysis or experiment, with its options where those matter.
 _SENTENCES: dict[Hashable, str] = {
     "importance": "Feature importance was measured as the rise in each tree's error on rows that it had not "
     "seen when the feature was permuted (Breiman 2001), and as the mean decrease in impurity.",
+    **dict.fromkeys(("effect", "pair-effect", "listed-effects"), _EFFECTS),
+    "predictions": "The 90% intervals or sets of classes for new rows were calibrated on the errors of the "
+    "training rows, by trees that had not seen them (Johansson et al. 2014).",
     "selection": "Features were tested against permuted copies with Boruta (Kursa and Rudnicki 2010).",
     "reality": "As a control, the forest was refitted to a permuted target.",
     ("map", Distance.OUT_OF_BAG): _SCALING.format("out-of-bag"),

@@ -5,12 +5,16 @@ REFERENCES = {
     "Breiman 2001": "Breiman, L. (2001). Random forests. Machine Learning, 45(1), 5–32.",
     "Breiman et al. 1984": "Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J. (1984). "
     "Classification and Regression Trees. Wadsworth.",
+    "Friedman 2001": "Friedman, J. H. (2001). Greedy function approximation: a gradient boosting machine. "
+    "The Annals of Statistics, 29(5), 1189–1232.",
     "Geurts et al. 2006": "Geurts, P., Ernst, D. and Wehenkel, L. (2006). Extremely randomized trees. "
     "Machine Learning, 63(1), 3–42.",
     "Gower 1966": "Gower, J. C. (1966). Some distance properties of latent root and vector methods used in "
     "multivariate analysis. Biometrika, 53(3–4), 325–338.",
     "Ho 1998": "Ho, T. K. (1998). The random subspace method for constructing decision forests. "
     "IEEE Transactions on Pattern Analysis and Machine Intelligence, 20(8), 832–844.",
+    "Johansson et al. 2014": "Johansson, U., Boström, H., Löfström, T. and Linusson, H. (2014). Regression "
+    "conformal prediction with random forests. Machine Learning, 97(1–2), 155–176.",
     "Kursa and Rudnicki 2010": "Kursa, M. B. and Rudnicki, W. R. (2010). Feature selection with the Boruta "
     "package. Journal of Statistical Software, 36(11), 1–13.",
     "Lopes 2019": "Lopes, M. E. (2019). Estimating the algorithmic variance of randomized ensembles via the "

@@ -23,6 +23,7 @@ from rfstudio.forest.settings import MAX_SEED
 from rfstudio.project.archive import Unpacker, require
 from rfstudio.project.forests import TREES, batches, checked_trees, flatten, some_of
 from rfstudio.project.forms import (
+    COLUMN,
     LARGEST,
     NOTHING,
     NUMBER,
@@ -40,6 +41,7 @@ from rfstudio.project.forms import (
 )
 from rfstudio.study import catalogue, row_analyses
 from rfstudio.study.analysis import Analysis
+from rfstudio.study.effects import LISTED_EFFECTS, effect_among, features_looked_at
 from rfstudio.study.predictions import predictions_for
 
 _MAP_AXES, _EMBEDDING_AXES, _N_NEAREST = 4, 10, 20
@@ -64,7 +66,9 @@ _MAP = record(
 _QUICK: tuple[Analysis[Any], ...] = (
     *(catalogue.ACCURACY, catalogue.TEST, row_analyses.OTHERS, row_analyses.OUTLIERS, row_analyses.CLUSTERS),
     *(analysis_for(task) for analysis_for in (row_analyses.prototypes_for, predictions_for) for task in Task),
+    LISTED_EFFECTS,
 )
+_EFFECTS = many(many(COLUMN, least=1).where(lambda names, _: len(names) <= 2, "names too many features"))
 _NAMED = {each.name: each for each in _QUICK} | {
     f"matrix-by-{order}{trees}": row_analyses.matrix_of(order == "cluster", not trees)
     for order, trees in product(("target", "cluster"), ("", "-all-trees"))
@@ -123,10 +127,13 @@ def results_form(schema: Schema) -> Form:
             for name, (each, form) in stored_forms.items()
             if each in results
         }
-        return {"stored": stored, "named": [name for name, each in _NAMED.items() if each in results]}
+        named = [name for name, each in _NAMED.items() if each in results]
+        return {"stored": stored, "named": named, "effects": _EFFECTS.write(features_looked_at(results), out)}
 
     def read(stored: Any, source: Unpacker) -> tuple[dict[Analysis[Any], Any], tuple[Analysis[Any], ...]]:
         named = field(stored, "named", many(one_of(_NAMED)), source)
+        if "effects" in stored:
+            named += tuple(map(effect_among, field(stored, "effects", _EFFECTS, source)))
         with inside("stored"):
             require(isinstance(found := stored.get("stored"), dict), "is missing")
             return {

@@ -1,6 +1,7 @@
 """The analyses of how features move the prediction. Features go by name, which a saved project can keep."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from rfstudio.study.catalogue import IMPORTANCE
 if TYPE_CHECKING:
     from rfstudio.study.study import Study
 
-N_TOP, N_LISTED = 12, 50
+N_LISTED = 50
 
 
 def effect_of(feature_name: str) -> Analysis[Effect]:
@@ -42,17 +43,26 @@ def pair_of(first: str, second: str) -> Analysis[PairEffect]:
     return Analysis("pair-effect", measure, (first, second))
 
 
-def _of_leaders(name: str, count: int, most_levels: int) -> Analysis[tuple[Effect, ...]]:
-    def measure(study: "Study", progress: Progress, n_threads: int | None) -> tuple[Effect, ...]:
-        features, effects = np.argsort(-study[IMPORTANCE].mda.mean, kind="stable")[:count].tolist(), []
-        progress.begin(text := "Measuring effects")
-        for done, feature in enumerate(features):
-            part = progress.part(text, done / len(features), (done + 1) / len(features))
-            effects.append(measure_effect(study.grown, feature, part, n_threads, most_levels))
-        return tuple(effects)
-
-    return Analysis(name, measure, needs=(IMPORTANCE,))
+def effect_among(feature_names: Sequence[str]) -> Analysis[Any]:
+    return effect_of(*feature_names) if len(feature_names) == 1 else pair_of(*feature_names)
 
 
-TOP_EFFECTS = _of_leaders("top-effects", N_TOP, N_LEVELS_CHARTED)  # enough for charts
-LISTED_EFFECTS = _of_leaders("listed-effects", N_LISTED, MOST_LEVELS)  # for effects.csv
+def features_looked_at(analyses: Iterable[Analysis[Any]]) -> Iterator[tuple[str, ...]]:
+    """For each effect among the analyses, its feature or its two."""
+    for analysis in analyses:
+        if analysis.name == "effect":
+            yield (str(analysis.options),)
+        elif analysis.name == "pair-effect" and isinstance(analysis.options, tuple):
+            yield analysis.options
+
+
+def _measure_leaders(study: "Study", progress: Progress, n_threads: int | None) -> tuple[Effect, ...]:
+    features, effects = np.argsort(-study[IMPORTANCE].mda.mean, kind="stable")[:N_LISTED].tolist(), []
+    progress.begin(text := "Measuring effects")
+    for done, feature in enumerate(features):
+        part = progress.part(text, done / len(features), (done + 1) / len(features))
+        effects.append(measure_effect(study.grown, feature, part, n_threads, MOST_LEVELS))
+    return tuple(effects)
+
+
+LISTED_EFFECTS = Analysis("listed-effects", _measure_leaders, needs=(IMPORTANCE,))

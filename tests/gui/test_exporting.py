@@ -242,17 +242,17 @@ def test_tables_go_in_the_order_shown_with_all_digits(opened, tmp_path):
 
 def test_the_report_waits_for_the_forest(opened, gate, tmp_path):
     opened.window.state.change_settings(seed=7, n_trees=100)
-    reporter.Reporter(opened.window.state, opened.window).ask()
+    opened.click("Report…")
     opened.answer_file_dialog(tmp_path / "report")
     gate.set()
     opened.settle()
     text = Page(tmp_path / "report.html").text
-    assert "random seed 7" in text and "Map of the rows" in text
+    assert "random seed 7" in text and "Map of the rows" in text and "--seed 7" in text
 
 
 def test_stop_ends_a_report(opened, tmp_path, monkeypatch):
     state, draw = opened.window.state, reporter.draw_figure
     monkeypatch.setattr(reporter, "draw_figure", lambda chart: state.stop() or draw(chart))
-    reporter.Reporter(state, opened.window).write(tmp_path / "report.pdf")
+    opened.window.session.reporter.write(tmp_path / "report.pdf")
     opened.settle()
     assert not list(tmp_path.glob("*.pdf"))

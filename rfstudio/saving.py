@@ -2,13 +2,18 @@
 
 import contextlib
 import os
+import re
 import shutil
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rfstudio import words
 from rfstudio.errors import InputError
+
+_DRAFT = re.compile(r"\.rfstudio-[0-9a-f]{8}(\.[^.]*)?")
+_SECONDS_UNTIL_ABANDONED = 3600
 
 
 @contextlib.contextmanager
@@ -23,13 +28,15 @@ def replacing(path: Path) -> Iterator[Path]:
             raise OSError(0, "it is not a file")
         if had_file and not os.access(target, os.W_OK):
             raise OSError(0, "it is read-only")
-        draft.touch(exist_ok=False)
+        _remove_abandoned_drafts(target.parent)
+        draft.touch(0o600 if had_file else 0o666, exist_ok=False)
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         if had_file:
             shutil.copymode(target, draft)
         draft.replace(target)
+        _flush_folder(target.parent)
     except OSError as error:
         cause = (
             "its folder does not exist"
@@ -41,6 +48,27 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those of a process that was killed. A recent one may be another window's, and still be growing."""
+    with contextlib.suppress(OSError):
+        for draft in folder.glob(".rfstudio-*"):
+            if (
+                _DRAFT.fullmatch(draft.name)
+                and time.time() - draft.stat().st_mtime > _SECONDS_UNTIL_ABANDONED
+            ):
+                draft.unlink()
+
+
+def _flush_folder(folder: Path) -> None:
+    """So that the new name outlasts a power cut. Not every system can."""
+    with contextlib.suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def check_destination(path: Path, endings: tuple[str, ...]) -> None:

@@ -31,6 +31,13 @@ class Damaged(Exception):
         super().__init__(problem)
         self.places: list[str] = []
 
+    def __str__(self) -> str:
+        problem = self.args[0]
+        if not self.places:
+            return problem
+        has_subject = problem.startswith(("it ", "its ", "a "))
+        return f"“{'/'.join(self.places)}”{':' * has_subject} {problem}"
+
 
 def require(holds: object, problem: str) -> None:
     if not holds:

@@ -1,11 +1,12 @@
 """Saves a Study, and opens one."""
 
+import errno
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from rfstudio import __version__, words
 from rfstudio.analyses.clusters import MAX_CLUSTERS
@@ -46,18 +47,18 @@ _INPUTS = {
 
 
 def save_project(study: Study, path: Path, progress: Progress | None = None, compress: bool = True) -> None:
-    progress = progress or Progress()
-    if (
-        study.fit and FAMILIAR not in study.results
-    ):  # so that later predictions need no training, and never change
+    progress, study = progress or Progress(), planned(study)
+    # So that later predictions need no training, and never change.
+    if study.fit and FAMILIAR not in study.results:
         study = study.with_result(FAMILIAR, FAMILIAR.run(study, progress, None))
     progress.begin(f"Writing {path.name}")
-    with replacing(path) as draft, draft.open("wb") as file:
+    with replacing(path) as draft, draft.open("w+b") as file:
         out = Packer(file, progress, compress)
         with out.zip:
             out.finish(
                 {"format": FORMAT, "version": VERSION, "written_by": __version__, **_write(study, out)}
             )
+        _proofread(file, path, progress)
 
 
 def open_project(path: Path, progress: Progress | None = None, with_results: bool = True) -> Study:
@@ -86,19 +87,30 @@ def _reading(path: Path, progress: Progress) -> Iterator[tuple[dict[str, Any], U
                 source = Unpacker(archive, progress)
                 yield _upgraded(source.document(), source, start), source
     except Damaged as damage:
-        place = (
-            f"“{'/'.join(damage.places)}”{':' if str(damage).startswith(('it', 'a ')) else ''} "
-            if damage.places
-            else ""
-        )
-        raise InputError(f"{start}. It is damaged: {place}{damage}.") from damage
+        raise InputError(f"{start}. It is damaged: {damage}.") from damage
     except _TooNew:
         raise
-    except OSError as error:
+    except MemoryError as error:
+        raise InputError(f"{start}: there is not enough memory for it.") from error
+    except (OSError, *UNREADABLE) as error:
+        # A damaged directory of the archive can ask for a place before the start of the file.
+        if not isinstance(error, OSError) or error.errno == errno.EINVAL:
+            raise InputError(
+                f"{start}. It is damaged: some of its bytes are not as they were written."
+            ) from error
         cause = "there is no such file" if isinstance(error, FileNotFoundError) else error.strerror or error
         raise InputError(f"{start}: {cause}.") from error
-    except UNREADABLE as error:
-        raise InputError(f"{start}. It is damaged: {words.shorten(str(error), 160).rstrip('.')}.") from error
+
+
+def _proofread(file: IO[bytes], path: Path, progress: Progress) -> None:
+    """A file that would be refused must not replace one that opens. The trees would cost too much memory."""
+    progress.begin(f"Checking {path.name}")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            source = Unpacker(archive, progress)
+            _read(source.document(), source, progress, with_trees=False)
+    except Damaged as damage:
+        raise OSError(0, f"it would not open again, as {damage}") from damage
 
 
 class _TooNew(InputError):
@@ -140,7 +152,9 @@ def _write(study: Study, out: Packer) -> dict[str, Any]:
     return document
 
 
-def _read(document: dict[str, Any], source: Unpacker, progress: Progress) -> tuple[Study, tuple[Any, ...]]:
+def _read(
+    document: dict[str, Any], source: Unpacker, progress: Progress, with_trees: bool = True
+) -> tuple[Study, tuple[Any, ...]]:
     def read(name: str, form: Form, stored: Any = document) -> Any:
         return field(stored, name, form, source)
 
@@ -170,9 +184,11 @@ def _read(document: dict[str, Any], source: Unpacker, progress: Progress) -> tup
     with inside("forest"):
         known = read("settings", KNOWN_SETTINGS, forest)
         require(known.of_run == study.known_settings.of_run, "it was not grown with the project's settings")
+        results, named = read("results", results_form(dataset.schema), forest)
+        if not with_trees:
+            return study, ()
         fit = restore_fit(
             dataset, known, read("grown", GROWN, forest), read("folds", maybe(GROWN), forest), progress
         )
         require(fit.n_trees <= study.settings.n_trees, "it has more trees than the settings ask for")
-        results, named = read("results", results_form(dataset.schema), forest)
     return replace(study, fit=fit, results=results), named

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rfstudio.errors import InputError
 from rfstudio.project.archive import Damaged, Packer, Unpacker, require
 
 LARGEST = 1e250  # no result comes near it, and charts can still do arithmetic on it
@@ -43,11 +45,16 @@ def inside(place: object) -> Iterator[None]:
     except Damaged as damage:
         damage.places.insert(0, str(place))
         raise
+    except InputError as error:  # a value that the product itself refuses
+        refusal = Damaged(f"is impossible. {str(error).rstrip('.')}")
+        refusal.places.append(str(place))
+        raise refusal from error
 
 
 def field(stored: Any, name: str, form: Form, source: Unpacker) -> Any:
+    require(isinstance(stored, dict), "is not an object")
     with inside(name):
-        require(isinstance(stored, dict) and name in stored, "is missing")
+        require(name in stored, "is missing")
         return form.read(stored[name], source)
 
 
@@ -63,6 +70,7 @@ def _is_unicode(text: str) -> bool:
 
 NOTHING = Form(lambda *_: None, lambda *_: None)
 ANYTHING = Form(lambda value, _: value, lambda stored, _: stored)
+OBJECT = _plain(dict, "an object")
 TRUTH = _plain(bool, "true or false")
 PATH = _plain(str, "text").where(lambda text, _: "\0" not in text, "is not a path")
 TEXT = (
@@ -80,17 +88,20 @@ TEXTS = Form(lambda texts, _: list(texts), lambda stored, _: stored).where(
     ),
     "is not a list of different texts",
 )
-NUMBER = (
+ANY_NUMBER = (
     Form(
         lambda value, _: float(value) if math.isfinite(value) else repr(float(value)),
         lambda stored, _: stored,
     )
     .where(
-        lambda value, _: value in _NOT_FINITE or (type(value) in (int, float) and abs(value) <= LARGEST),
+        lambda value, _: (
+            value in _NOT_FINITE or (type(value) in (int, float) and abs(value) <= sys.float_info.max)
+        ),
         "is not a number",
     )
     .via(float, float)
 )
+NUMBER = ANY_NUMBER.where(lambda value, _: not LARGEST < abs(value) < math.inf, "is out of range")
 
 
 def whole(least: int = 0, most: int | str = 2**53) -> Form:

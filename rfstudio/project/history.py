@@ -18,9 +18,11 @@ from rfstudio.forest.presets import PRESETS
 from rfstudio.forest.settings import SplitRule
 from rfstudio.project.archive import Packer, Unpacker, require
 from rfstudio.project.forms import (
+    ANY_NUMBER,
     COLUMN,
     LARGEST,
     NUMBER,
+    OBJECT,
     TEXT,
     TRUTH,
     Form,
@@ -65,7 +67,9 @@ _REALITY = record(RealityCheck, settings=KNOWN_SETTINGS, error=NUMBER, shuffled_
 _PICKED = Form(
     lambda settings, out: {name: SETTING_FORMS[name].write(value, out) for name, value in settings},
     lambda stored, source: tuple(
-        (name, field(stored, name, form, source)) for name, form in SETTING_FORMS.items() if name in stored
+        (name, field(stored, name, form, source))
+        for name, form in SETTING_FORMS.items()
+        if name in OBJECT.read(stored, source)
     ),
 )
 PICKS = many(record(Pick, target=maybe(TEXT), held_out=SHARE, dropped=set_of(TEXT), settings=_PICKED))
@@ -193,12 +197,13 @@ def _filling(table: Table) -> Form:
             frame[name] = values
         return Filling(frame, **fields)
 
-    spread = NUMBER.where(lambda deviation, _: deviation != 0, "is out of range")
+    # These are in a column's own unit, so they may have any size.
+    spread = ANY_NUMBER.where(lambda deviation, _: deviation != 0, "is out of range")
     error = record(
         FillingError,
         kind=one_of(Kind),
-        error=NUMBER,
-        baseline=NUMBER,
+        error=ANY_NUMBER,
+        baseline=ANY_NUMBER,
         deviation=spread,
         n_judged=whole(),
         beats_baseline=TRUTH,

@@ -30,12 +30,13 @@ from rfstudio.project.forms import (
     record,
     row_of,
     set_of,
+    text_or,
     whole,
 )
 
-_MOST_DAYS = {"M": 3_000_000, "m": 100_000}  # from 1970, which reaches past the year 9999; and of a duration
-_TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
-_DECIMAL = one_of({".": ".", ",": ","})
+_TIME_UNITS = [(unit, 1) for unit in ("s", "ms", "us", "ns")]
+_SAME, _AS_FLOATS = "same", "as-floats"  # cells that follow from the values
+_DECIMAL = TEXT.where(lambda mark, _: mark in (".", ","), "is neither a point nor a comma")
 _FILE_OPTIONS = {
     "sheet": maybe(TEXT),
     "encoding": maybe(TEXT),
@@ -81,13 +82,9 @@ _NOTICES = many(
 
 
 def _is_usable(values: Array, _: Unpacker) -> bool:
-    if values.dtype.kind not in "Mm":
-        return values.dtype.kind in "iu" or values.dtype in (np.float32, np.float64)
-    if np.datetime_data(values.dtype) not in [(unit, 1) for unit in _TICKS_A_SECOND]:
-        return False
-    ticks_a_day = 86400 * _TICKS_A_SECOND[np.datetime_data(values.dtype)[0]]
-    days = values[~np.isnat(values)].view(np.int64) / ticks_a_day
-    return bool((np.abs(days) < _MOST_DAYS[values.dtype.kind]).all())
+    if values.dtype.kind in "Mm":
+        return np.datetime_data(values.dtype) in _TIME_UNITS
+    return values.dtype.kind in "iu" or values.dtype in (np.float32, np.float64)
 
 
 _VALUES = array(None, "table rows").where(_is_usable, "holds neither numbers nor dates")
@@ -121,7 +118,7 @@ SERIES = _RAW.via(_as_raw, _from_raw)
 _CONTENTS = record(
     SimpleNamespace,
     values=many(SERIES, "table columns"),
-    as_written=many(maybe(_RAW), "table columns"),
+    as_written=many(text_or((_SAME, _AS_FLOATS), _RAW), "table columns"),
     name=TEXT,
     path=maybe(PATH),
     pasted=maybe(TEXT),
@@ -144,9 +141,7 @@ def _write_table(table: Table, out: Packer) -> dict[str, Any]:
     )
     contents = SimpleNamespace(
         values=columns,
-        as_written=[
-            None if _is_same(raw, series) else raw for raw, series in zip(grid.columns, columns, strict=True)
-        ],
+        as_written=[_in_short(raw, series) for raw, series in zip(grid.columns, columns, strict=True)],
         name=table.name,
         path=str(source.absolute()) if isinstance(source, Path) else None,
         pasted=source.text if isinstance(source, Pasted) else None,
@@ -168,10 +163,7 @@ def _read_table(stored: Any, source: Unpacker) -> Table:
     source.sizes |= {"table rows": field(stored, "rows", whole(1), source), "table columns": len(names)}
     found = _CONTENTS.read(stored, source)
     frame = pd.DataFrame(dict(zip(names, found.values, strict=True)), copy=False)
-    raws = [
-        _as_raw(frame[name]) if raw is None else raw
-        for name, raw in zip(names, found.as_written, strict=True)
-    ]
+    raws = [_in_full(raw, frame[name]) for name, raw in zip(names, found.as_written, strict=True)]
     grid = Grid(names, raws, found.found, found.file_notices, found.sheets, overflow=found.stray_columns)
     origin = Origin(
         Pasted(found.pasted or "") if found.path is None else Path(found.path), found.options, grid
@@ -179,12 +171,21 @@ def _read_table(stored: Any, source: Unpacker) -> Table:
     return Table(found.name, frame, found.file_notices + found.column_notices, origin, found.habits)
 
 
-def _is_same(raw: RawColumn, series: pd.Series) -> bool:
+def _in_short(raw: RawColumn, series: pd.Series) -> RawColumn | str:
+    """Only cells that come back to the last bit are left out."""
     if isinstance(raw, Cells) or kind_of(series) in (Kind.CATEGORY, Kind.TEXT):
-        return False
-    return (raw.dtype.kind in "iuf" and np.array_equal(raw, series.to_numpy(), equal_nan=True)) or (
-        raw.dtype == series.dtype and series.equals(pd.Series(raw))
-    )
+        return raw
+    values, short = series.to_numpy(), _SAME
+    if values.dtype.kind in "iu" and raw.dtype == np.float64:
+        values, short = values.astype(np.float64), _AS_FLOATS
+    return short if raw.dtype == values.dtype and raw.tobytes() == values.tobytes() else raw
+
+
+def _in_full(raw: RawColumn | str, series: pd.Series) -> RawColumn:
+    if not isinstance(raw, str):
+        return raw
+    require(raw == _SAME or series.dtype.kind in "iu", "has cells that do not fit their values")
+    return _as_raw(series) if raw == _SAME else series.to_numpy(np.float64)
 
 
 TABLE = Form(_write_table, _read_table)

@@ -103,7 +103,7 @@ class Controls(QFrame):
         self.auto.setChecked(study.settings.auto_trees)
         if self.seed.value() != study.settings.seed:
             with QSignalBlocker(self.seed):
-                self.seed.setValue(study.settings.seed)
+                self.seed.setValue(min(study.settings.seed, MAX_SEED_IN_WINDOW))
         if study.plan:
             self.target.value, self.task.value = study.plan.roles.target, study.plan.roles.task
             self.task.setVisible(study.task is not Task.UNSUPERVISED)

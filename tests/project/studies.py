@@ -1,0 +1,204 @@
+"""Studies to save, a strict comparison of two, and all that the product does with one."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import Enum
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rfstudio.analyses.imputation import Method
+from rfstudio.analyses.proximity_map import Distance
+from rfstudio.analyses.sweep import Swept
+from rfstudio.data.new_rows import NewFile
+from rfstudio.data.options import Pasted
+from rfstudio.data.reading import open_table
+from rfstudio.data.roles import Choices
+from rfstudio.examples import EXAMPLES
+from rfstudio.forest.fit import Fit
+from rfstudio.forest.forest import Forest
+from rfstudio.forest.settings import Settings
+from rfstudio.present import export, topics
+from rfstudio.present.history import history_table
+from rfstudio.present.notices import notices_of
+from rfstudio.present.predictions import predictions_frame
+from rfstudio.progress import Progress
+from rfstudio.project.forests import flatten, flatten_groves
+from rfstudio.study import catalogue, row_analyses
+from rfstudio.study.analysis import Analysis
+from rfstudio.study.experiments import BORUTA, REALITY, TUNING, filling_by, sweep_of
+from rfstudio.study.pipeline import Pipeline, planned, try_out
+from rfstudio.study.predictions import predictions_for
+from rfstudio.study.study import Study
+
+PENGUINS = pd.read_csv(EXAMPLES[1].path)
+BIRDS, OTHER_BIRDS = PENGUINS[3::6], PENGUINS[1::40]
+EXPERIMENTS = (TUNING, BORUTA, REALITY, *map(filling_by, Method), *map(sweep_of, Swept), sweep_of(Swept.P, 3))
+
+
+def pasted(frame):
+    return open_table(Pasted(frame.to_csv(index=False, sep="\t", lineterminator="\n")))
+
+
+def completed(study, *wanted):
+    *_, study = planned(study), *Pipeline(1).complete(planned(study), lambda: wanted, Progress())
+    return study
+
+
+def grown(choices=None, frame=BIRDS, **settings):
+    new = NewFile(pasted(OTHER_BIRDS))
+    settings = Settings(**{"n_trees": 12, "seed": 5} | settings)
+    return completed(Study(pasted(frame), choices or Choices(), settings, new_file=new))
+
+
+def all_topics(study):
+    return [
+        *topics.USUAL,
+        *(topics.TUNE, topics.NOVELTY, topics.tree_topic(0)),
+        *topics.named_topics(study.task).values(),
+        topics.named_topics(study.task, list(Method)[-1])["imputation"],
+        topics.named_topics(study.task, next(iter(Method)))["imputation"],
+        *(topics.sweep_topic(swept, n_folds) for swept in Swept for n_folds in (None, 3)),
+    ]
+
+
+def with_all_results(study):
+    sources = [each for topic in all_topics(study) for each in (topic.source, *topic.also_needs)]
+    more = (*catalogue.VERDICT, row_analyses.map_of(Distance.ALL_TREES), predictions_for(study.task))
+    return completed(study, *(each for each in sources if isinstance(each, Analysis)), *more)
+
+
+def with_experiments(study, experiments=EXPERIMENTS):
+    for experiment in experiments:
+        study = study.with_trial(experiment, try_out(study, experiment, Progress(), 1))
+    return study
+
+
+def with_history(study):
+    """An earlier run on other features, and a setting that was picked."""
+    earlier = completed(study.with_choices(study.pinned_choices.ignoring(["island"])))
+    return completed(earlier.with_choices(study.pinned_choices).with_plan(study.plan).adopting(min_leaf=2))
+
+
+def shown(study):
+    """Every file that can be exported, once every block has been made."""
+    study = with_all_results(study)
+    for topic in all_topics(study):
+        topics.blocks_of(study, topic)
+    frames = dict(export.result_frames(study, all_topics(study))) | {"summary": export.summary(study)}
+    if found := study.result(predictions_for(study.task)):
+        frames["predictions"] = predictions_frame(study, found)
+    return frames | ({"history": history_table(study).frame} if study.runs else {})
+
+
+def use(study):
+    """Shows all, grows more trees, and goes back to the first run."""
+    notices_of(study)
+    if study.runs:
+        history_table(study)
+    if not study.dataset:
+        return
+    shown(study)
+    n_trees = (study.fit.n_trees if study.fit else 0) + 3
+    completed(study.with_settings(replace(study.settings, n_trees=n_trees, auto_trees=False)))
+    if study.fit:
+        completed(replace(study, settings=replace(study.settings, n_trees=n_trees, auto_trees=False)))
+    if study.runs:
+        completed(study.returned_to(study.runs[0]))
+
+
+def assert_same(one, other, place="", seen=None):
+    """To the last bit and dtype. Only how the trees are batched may differ."""
+    seen = {} if seen is None else seen
+    if (id(one), id(other)) in seen:
+        return
+    seen[id(one), id(other)] = one, other
+    if isinstance(one, Fit):
+        one, other = (
+            {
+                **{name: getattr(fit, name) for name in ("dataset", "settings", "curve", "oob", "forest")},
+                "trees": flatten_groves(fit.groves),
+                "judges": flatten_groves(fit.judges),
+                "leaves": np.concatenate([grove.members.leaves for grove in fit.groves]),
+            }
+            for fit in (one, other)
+        )
+    if isinstance(one, Forest):
+        one, other = ((each.schema, flatten([trees for trees, _ in each.parts])) for each in (one, other))
+    if isinstance(one, pd.DataFrame):
+        pd.testing.assert_frame_equal(one, other, check_exact=True, obj=place)
+    elif isinstance(one, np.ndarray):
+        np.testing.assert_array_equal(one, other, place, strict=True)
+    elif dataclasses.is_dataclass(one) and not isinstance(one, Analysis):
+        assert type(one) is type(other), place
+        for name in {each.name for each in dataclasses.fields(one)} - {"short_rows"}:
+            assert_same(getattr(one, name), getattr(other, name), f"{place}.{name}", seen)
+    elif isinstance(one, Mapping):
+        assert set(one) == set(other), place
+        for key in one:
+            assert_same(one[key], other[key], f"{place}[{getattr(key, 'name', key)}]", seen)
+    elif isinstance(one, tuple | list):
+        assert len(one) == len(other), place
+        for index, pair in enumerate(zip(one, other, strict=True)):
+            assert_same(*pair, f"{place}[{index}]", seen)
+    elif isinstance(one, Enum):
+        assert one is other, place
+    elif isinstance(one, Path):
+        assert one.absolute() == other, place
+    elif isinstance(one, Exception):
+        assert str(one) == str(other), place
+    else:
+        assert one == other or (one != one and other != other), f"{place}: {one!r} became {other!r}"
+
+
+def as_saved(study):
+    """A guessed target is saved as chosen, and a single tree is not saved."""
+    results = {
+        each: result for each, result in study.results.items() if each.name not in ("tree", "new-places")
+    }
+    plan = study.plan
+    roles = replace(plan.roles, notices=tuple(each for each in plan.roles.notices if each.code != "target"))
+    guess = set(plan.roles.notices) - set(roles.notices)
+    plan = replace(plan, roles=roles, notices=tuple(each for each in plan.notices if each not in guess))
+    return replace(study, choices=study.pinned_choices, plan=plan, results=results)
+
+
+def numbers_of(study):
+    """What a saved project must give for good, as plain lists."""
+    fit, found = study.fit, study[predictions_for(study.task)]
+
+    def answers(votes):
+        return listed(votes.shares if fit.dataset.n_classes else votes.predicted)
+
+    def listed(values):
+        return [None if value != value else value for value in np.ravel(values).tolist()]
+
+    known = {**study.results, **{each: trial.result for each, trial in study.trials.items()}}
+    parts = {
+        "importance": (catalogue.IMPORTANCE, lambda found: found.mda.mean),
+        "tree errors": (catalogue.DIVERSITY, lambda found: found.tree_errors),
+        "settling": (catalogue.SETTLING, lambda found: [step.spread for step in found.steps]),
+        "map": (row_analyses.MAP, lambda found: found.coordinates[:5]),
+        "neighbours": (row_analyses.NEIGHBOURS, lambda found: found.nearest[0]),
+        "test": (catalogue.TEST, lambda found: [found.error]),
+        "tuning": (TUNING, lambda found: [each.error for each in found.candidates]),
+        "selection": (BORUTA, lambda found: found.hits),
+        "reality": (REALITY, lambda found: found.shuffled_errors),
+        "sweep": (sweep_of(Swept.DEPTH), lambda found: [point.error for point in found.points]),
+        "filling": (filling_by(Method.MISSFOREST), lambda found: found.frame["bill_length_mm"][:3]),
+    }
+    return {
+        **{name: listed(part(known[each])) for name, (each, part) in parts.items() if known.get(each)},
+        "columns": [f"{name}: {dtype}" for name, dtype in study.table.frame.dtypes.items()],
+        "results": sorted({each.name for each in study.results} - {"tree", "new-places"}),
+        "experiments": sorted(each.name for each in study.trials),
+        "picks": [name for pick in study.picks for name, _ in pick.settings],
+        "runs": listed([run.curve.error[-1] for run in study.runs]),
+        "curve": listed(fit.curve.error),
+        "out of bag": answers(fit.oob),
+        "predictions": answers(found.newcomers.votes),
+        "novelty": listed(found.newcomers.novelty.p_values),
+        "clusters": listed([] if found.clusters is None else found.clusters),
+    }

@@ -1,0 +1,57 @@
+"""Files that version 1 saved must open, whole, for good. Never change them or their numbers."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from rfstudio.analyses.boruta import Decision
+from rfstudio.analyses.imputation import Method, Unfilled
+from rfstudio.analyses.proximity_map import Distance
+from rfstudio.data.options import Reading
+from rfstudio.data.schema import Task
+from rfstudio.data.table import Kind
+from rfstudio.forest.grove import Grower
+from rfstudio.forest.presets import PRESETS
+from rfstudio.forest.settings import Impurity, Sampling, SplitRule, Voting
+from rfstudio.project.file import open_project
+from rfstudio.project.forms import one_of
+from tests.project.studies import numbers_of, shown
+
+FOLDER = Path(__file__).parent / "version_1"
+EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_it_gives_its_numbers_without_growing_a_tree(name, monkeypatch):
+    monkeypatch.delattr(Grower, "grow")
+    study = open_project(FOLDER / f"{name}.rfstudio")
+    found = numbers_of(study)
+    for key, expected in EXPECTED[name].items():
+        is_inexact = any(isinstance(value, float) for value in expected)  # processors add in different orders
+        assert found[key] == (pytest.approx(expected, rel=1e-12) if is_inexact else expected), key
+    assert "predictions" in shown(study)
+
+
+def test_the_names_of_choices_are_those_of_version_1():
+    """They come from the code, where renaming or adding one would change the format unnoticed."""
+    names = {
+        Decision: "confirmed tentative rejected",
+        Method: "missforest proximity",
+        Unfilled: "target ignored empty",
+        Distance: "out-of-bag all-trees euclid",
+        Reading: "number category date text decimal-point decimal-comma day-first "
+        "month-first merge-spellings keep-spellings marks-missing keep-marks",
+        Task: "classification regression unsupervised",
+        Kind: "number category date text",
+        Impurity: "gini entropy",
+        Sampling: "bootstrap subsample coin-flip all-rows",
+        SplitRule: "best random",
+        Voting: "unit averaged weighted",
+    }
+    for kind, expected in names.items():
+        assert {one_of(kind).write(each, None) for each in kind} == set(expected.split())
+    assert (
+        " ".join(sorted(preset.key for preset in PRESETS))
+        == "bagging coin-flip extra-trees random-forest single-tree subsampling subspaces"
+    )

@@ -11,7 +11,6 @@ from rfstudio.kernels.layout import MAX_ROWS, Rules
 
 MAX_TREES = 100_000
 MAX_SEED = 2**32 - 1
-MAX_SEED_IN_WINDOW = 2**31 - 1  # Qt's number boxes are signed
 MAX_SAMPLE_SIZE = 5.0  # times the rows; under 1% of them are then out of bag
 FEATURE_RULES = ("sqrt", "log2", "all")
 HALF = "half"

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QTransform
 
 from rfstudio.kernels.layout import Array
+from rfstudio.render.view_item import ViewFillingItem
 
 _SHAPES = ("o", "t1", "s", "d", "+")  # five shapes and eight colours give forty distinct markers
 _MAX_CLASSES_BY_COLOUR_ALONE = 5
@@ -38,7 +39,7 @@ def class_shape(index: int, n_classes: int) -> str:
     return _SHAPES[index % len(_SHAPES)] if n_classes > _MAX_CLASSES_BY_COLOUR_ALONE else "o"
 
 
-class PointCloud(pg.GraphicsObject):
+class PointCloud(ViewFillingItem):
     """pyqtgraph's scatter item styles each point in Python, which would stall the window on a large table."""
 
     def __init__(
@@ -56,14 +57,6 @@ class PointCloud(pg.GraphicsObject):
     def export(self, most_shapes: int, ratio: float) -> None:
         """From now on paint shapes or, if more are in view, one image with `ratio` times the pixels."""
         self._export = most_shapes, ratio
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        self.prepareGeometryChange()
-        super().viewTransformChanged()
-        self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         to_pixels = painter.transform()

@@ -3,28 +3,21 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from rfstudio.render import theme
 from rfstudio.render.chart import line_pen
+from rfstudio.render.view_item import ViewFillingItem
 
 _RADIUS = 5
 
 
-class Pins(pg.GraphicsObject):
+class Pins(ViewFillingItem):
     def __init__(self, pins: Sequence[tuple[float, float, str]], font: QFont) -> None:
         super().__init__()
         self._pins, self._font = [pin for pin in pins if not np.isnan(pin[0])], font
         self.setZValue(1)
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        self.prepareGeometryChange()
-        super().viewTransformChanged()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         to_pixels, colours, metrics = painter.transform(), theme.current(), QFontMetrics(self._font)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
@@ -12,6 +11,7 @@ from rfstudio.kernels.layout import Array
 from rfstudio.render import theme
 from rfstudio.render.tree_layout import Layout, lay_out
 from rfstudio.render.tree_nodes import NodePainter
+from rfstudio.render.view_item import ViewFillingItem
 
 LEGIBLE = 0.75  # the least zoom at which a box is drawn
 _GAP = 9
@@ -22,7 +22,7 @@ _LINES_FOR_TAGS = 2.6  # from level to level, before yes, no and the count of hi
 _HOVER_PIXELS = 7
 
 
-class TreeItem(pg.GraphicsObject):
+class TreeItem(ViewFillingItem):
     """The two axes zoom apart, so that a tree a thousand times wider than high still fills the picture."""
 
     def __init__(self, tree: Tree, nodes: NodePainter, is_open: Array, path: Sequence[int]) -> None:
@@ -54,14 +54,6 @@ class TreeItem(pg.GraphicsObject):
         if not len(near):
             return None
         return int(level[near[np.lexsort((np.abs(offset[near]), beyond[near] > 0))[0]]])
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        self.prepareGeometryChange()
-        super().viewTransformChanged()
-        self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         view = self.getViewBox()

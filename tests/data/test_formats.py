@@ -198,3 +198,12 @@ def test_a_users_own_python_files_cannot_reach_the_reader(read, tmp_path, monkey
 def test_arff_cells_may_be_very_long(read):
     text, start = "a" + " " * 300_000 + "b", "@relation r\n@attribute x string\n@attribute y string\n@data\n"
     assert read(f"{start}'c' , {text}\n").frame.iloc[0].tolist() == ["c", text]
+
+
+@pytest.mark.parametrize("unit", ["datetime64[ms]", "timedelta64[s]"])
+def test_a_time_beyond_all_history_is_refused_by_its_column(tmp_path, unit):
+    pd.DataFrame({"when": pd.Series([10**17, 1]).astype(unit), "x": [1, 2]}).to_parquet(
+        tmp_path / "t.parquet"
+    )
+    with pytest.raises(InputError, match="“when” has a time"):
+        open_table(tmp_path / "t.parquet")

@@ -12,7 +12,11 @@ from rfstudio.examples import EXAMPLES
 from rfstudio.forest.grove import Grower
 from rfstudio.gui import recovery
 from rfstudio.gui.window import MainWindow
+from rfstudio.present.methods import describe_methods
+from rfstudio.present.report import report_of
 from rfstudio.study.catalogue import IMPORTANCE, TEST
+from rfstudio.study.effects import effect_of, pair_of
+from rfstudio.study.predictions import predictions_for
 from tests.gui.driver import Driver
 
 IRIS, PENGUINS = (example.path for example in EXAMPLES[:2])
@@ -190,3 +194,28 @@ def test_predict_asks_for_an_absent_column_and_then_answers(app, tmp_path):
     app.click("Close the new table")
     app.settle()
     assert not page.isVisible()
+
+
+def test_the_highest_seed_is_shown_as_it_is(app, tmp_path):
+    path = tmp_path / "work.rfstudio"
+    assert main(["analyze", str(IRIS), "--trees", "20", "--seed", str(2**32 - 1), "--save", str(path)]) == 0
+    app.open(path)
+    assert app.space.controls.seed.text() == "4294967295"
+
+
+def test_effects_and_predictions_are_kept_and_reported(app, restart, tmp_path):
+    app.open(IRIS)
+    first, second = app.study.dataset.schema.feature_names[2:]
+    state = app.window.state
+    state.want("test", effect_of(first), pair_of(first, second), predictions_for(app.study.task))
+    state.receive(IRIS)
+    app.settle()
+    save(app, tmp_path / "work")
+
+    again = restart()
+    again.open(tmp_path / "work.rfstudio")
+    np.testing.assert_array_equal(again.study[effect_of(first)].mean, app.study[effect_of(first)].mean)
+    report = report_of(again.study)
+    titles = [part.block.title for each in report.sections for part in each.parts if hasattr(part, "block")]
+    assert "Predictions" in titles and sum(first in title for title in titles) == 2
+    assert "partial dependence (Friedman 2001)" in describe_methods(again.study).paragraph

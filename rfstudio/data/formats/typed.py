@@ -15,6 +15,7 @@ from rfstudio.data.header import ROWS_EXAMINED, find_header
 from rfstudio.data.notices import Notice, offer_option
 from rfstudio.data.options import ImportOptions
 from rfstudio.data.table import cell_text
+from rfstudio.errors import InputError
 
 _SHEETS_OFFERED = 3
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -51,7 +52,13 @@ def grid_from_frame(frame: pd.DataFrame, labels: dict[str, dict[Any, str]]) -> G
             texts = {value: named.get(value, cell_text(value)) for value in values}
             columns.append(_as_category(Cells.of(series.map(texts))))
             continue
-        columns.append(_from_series(series))
+        try:
+            columns.append(_from_series(series))
+        except (pd.errors.OutOfBoundsDatetime, pd.errors.OutOfBoundsTimedelta) as error:
+            raise InputError(
+                f"{words.quoted(str(name))} has a time of more than 290,000 years, which cannot be read. "
+                "Its unit may be wrong."
+            ) from error
         if len(values) > len(unnamed):  # such as the two ends of a scale, or 99 for "refused"
             value = next(value for value in values if value in named)
             place = (

@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QPushButton
 
 from rfstudio.data.schema import Task
-from rfstudio.forest.settings import MAX_SEED_IN_WINDOW, count_features_per_node
+from rfstudio.forest.settings import MAX_SEED, count_features_per_node
 from rfstudio.gui.panels.advanced import Advanced
 from rfstudio.gui.panels.features import FeatureList
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import action_button, button, column, label, number_box, row
+from rfstudio.gui.widgets.basics import action_button, button, column, label, row
 from rfstudio.gui.widgets.choice import Choice
 from rfstudio.gui.widgets.slider import NumberSlider, fine_stops, log_stops
 from rfstudio.study.study import Study
@@ -40,7 +40,9 @@ class Controls(QFrame):
         self.trees.setToolTip("More trees give a steadier result, and take longer")
         self.tried.setToolTip("How many features, drawn at random, compete for each split of a tree")
         self.presets = {preset: self._preset_button(preset) for preset in _PRESETS}
-        self.seed = number_box("Seed", MAX_SEED_IN_WINDOW)
+        self.seed = QDoubleSpinBox(decimals=0, maximum=MAX_SEED)  # a QSpinBox ends at half of that
+        self.seed.setKeyboardTracking(False)
+        self.seed.setAccessibleName("Seed")
         self.seed.setMaximumWidth(100)
         self.seed.setToolTip("Starts the random draws. The same seed always gives the same forest")
         self.train = action_button(train, "primary")
@@ -68,7 +70,7 @@ class Controls(QFrame):
         self.task.chosen.connect(lambda: state.set_task(self.task.value))
         self.trees.moved.connect(lambda n_trees: state.change_settings(n_trees=n_trees, auto_trees=False))
         self.tried.moved.connect(self._set_tried)
-        self.seed.valueChanged.connect(lambda seed: state.change_settings(seed=seed))
+        self.seed.valueChanged.connect(lambda seed: state.change_settings(seed=int(seed)))
         train.triggered.connect(self._train)
         state.opened.connect(self._list_columns)
         state.changed.connect(self._refresh)
@@ -103,7 +105,7 @@ class Controls(QFrame):
         self.auto.setChecked(study.settings.auto_trees)
         if self.seed.value() != study.settings.seed:
             with QSignalBlocker(self.seed):
-                self.seed.setValue(min(study.settings.seed, MAX_SEED_IN_WINDOW))
+                self.seed.setValue(study.settings.seed)
         if study.plan:
             self.target.value, self.task.value = study.plan.roles.target, study.plan.roles.task
             self.task.setVisible(study.task is not Task.UNSUPERVISED)

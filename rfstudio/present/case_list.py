@@ -113,8 +113,9 @@ def _findings(study: Study, cases: Cases, scores: Array) -> dict[str, object]:
     classes, votes = cases.schema.classes, cases.votes
     columns: dict[str, object] = {"Row": np.arange(len(scores)) + 1}
     if not cases.schema.is_unsupervised:
+        actual = study.table.frame[cases.schema.target]
         columns |= {
-            "Actual": study.table.frame[cases.schema.target],
+            "Actual": actual.astype("category") if classes else actual,  # classes align as text
             "Predicted": as_outcomes(classes, votes.predicted),
         }
         columns |= (

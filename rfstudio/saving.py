@@ -75,8 +75,17 @@ def check_destination(path: Path, endings: tuple[str, ...]) -> None:
     """For refusing before the work rather than after it."""
     if path.suffix.lower() not in endings:
         raise InputError(f"{words.quoted(path.name)} must end in {' or '.join(endings)}.")
-    if not os.access(path.absolute().parent, os.W_OK) or not path.absolute().parent.is_dir():
-        raise InputError(f"{words.quoted(path.name)} cannot be written: its folder is absent or read-only.")
+    check_writable(path)
+
+
+def check_writable(path: Path) -> None:
+    for is_so, cause in (
+        (not os.path.isdir(path.parent), "its folder does not exist"),  # noqa: PTH112 (it must not raise)
+        (os.path.isdir(path), "it is not a file"),  # noqa: PTH112
+        (not os.access(path.parent, os.W_OK), "its folder is read-only"),
+    ):
+        if is_so:
+            raise InputError(f"{words.quoted(path.name)} cannot be written: {cause}.")
 
 
 def refuse_to_overwrite(paths: Iterable[Path], sources: Iterable[Path]) -> None:

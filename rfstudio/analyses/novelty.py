@@ -44,7 +44,7 @@ class Novelty:
     scores: Array  # the share of votes for "synthetic"
     p_values: Array
     is_unusual: Array
-    is_novel: Array  # unusual, out of range, or with an unseen level
+    is_novel: Array  # unusual, out of range, with an unseen level, or without any value
     out_of_range: Array  # the feature that is farthest out, for the width of its range
     n_out_of_range: Array
     unseen_level: Array  # the first such feature
@@ -107,7 +107,7 @@ def score_novelty(
         scores,
         p_values,
         is_unusual,
-        is_unusual | (n_out_of_range > 0) | is_unseen.any(axis=1),
+        is_unusual | (n_out_of_range > 0) | is_unseen.any(axis=1) | np.isnan(values).all(axis=1),
         out_of_range,
         n_out_of_range,
         _largest(is_unseen),

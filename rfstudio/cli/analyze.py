@@ -26,6 +26,7 @@ from rfstudio.study.analysis import Analysis
 from rfstudio.study.catalogue import IMPORTANCE, OVERVIEW, VERDICT
 from rfstudio.study.experiments import BORUTA, TUNING, Experiment
 from rfstudio.study.pipeline import Pipeline, planned, try_out
+from rfstudio.study.predictions import predictions_for
 from rfstudio.study.row_analyses import OTHERS
 from rfstudio.study.study import Study
 
@@ -36,6 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
     asked = asked_topics(arguments, study)
     if arguments.save:
         check_destination(arguments.save, (PROJECT_ENDING,))
+        refuse_to_overwrite([arguments.save], [arguments.file])
     if arguments.out:
         _prepare_folder(arguments.out, study, export.file_names([*USUAL, *asked]))
     elif (
@@ -95,6 +97,7 @@ def _compute(
         *VERDICT,
         OTHERS,
         *usual,
+        *([predictions_for(study.task)] if arguments.new and (arguments.report or arguments.save) else []),
         *(each for topic in asked for each in (topic.source, *topic.also_needs)),
     ]
     wanted = [source for source in sources if isinstance(source, Analysis)]

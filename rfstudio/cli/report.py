@@ -1,12 +1,11 @@
 """`--report`. Qt is loaded only if it is asked for, and needs no screen."""
 
-import os
 from pathlib import Path
 
-from rfstudio import words
 from rfstudio.errors import InputError
 from rfstudio.present.report import check_ending
 from rfstudio.progress import Progress
+from rfstudio.saving import check_writable
 from rfstudio.study.study import Study
 from rfstudio.system import explain_missing_library
 
@@ -14,13 +13,7 @@ from rfstudio.system import explain_missing_library
 def check_report_path(path: Path) -> None:
     """Refuses before the training what would otherwise fail after it."""
     check_ending(path.name)
-    for is_so, cause in (
-        (not os.path.isdir(path.parent), "its folder does not exist"),  # noqa: PTH112
-        (os.path.isdir(path), "it is not a file"),  # noqa: PTH112
-        (not os.access(path.parent, os.W_OK), "its folder is read-only"),
-    ):
-        if is_so:
-            raise InputError(f"{words.quoted(path.name)} cannot be written: {cause}.")
+    check_writable(path)
     _start_qt()
 
 

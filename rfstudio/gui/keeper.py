@@ -12,7 +12,7 @@ from rfstudio.data.options import Pasted
 from rfstudio.data.reading import PROJECT_ENDING
 from rfstudio.errors import InputError
 from rfstudio.gui.state import AppState
-from rfstudio.present.command import command_line, table_file
+from rfstudio.present.command import command_line, file_of
 from rfstudio.project.file import save_project
 from rfstudio.study.study import Study
 
@@ -27,7 +27,9 @@ class Keeper(QObject):
         super().__init__(window)
         self._state, self._window = state, window
         self._safe: tuple[object, ...] | None = None  # the work as it was opened or saved
+        self._untouched: tuple[object, ...] | None = None  # the work as it was opened, but for the table
         self._lacks_forest = False
+        state.before_starting_over = self._unless_worked_on
         state.opened.connect(self._begin)
         state.changed.connect(self.changed)
 
@@ -36,13 +38,13 @@ class Keeper(QObject):
         study = self._state.study
         return bool(study and (work_in(study) != self._safe or (self._lacks_forest and study.is_grown)))
 
-    def save(self, then: Callable[[], None] = lambda: None) -> None:
+    def save(self, then: Callable[[], None] | None = None) -> None:
         if self._state.project:
             self._write(then, self._state.project)
         else:
             self.save_as(then)
 
-    def save_as(self, then: Callable[[], None] = lambda: None) -> None:
+    def save_as(self, then: Callable[[], None] | None = None) -> None:
         self._state.writer.ask_where(self._window, "", ("rfstudio",), partial(self._write, then))
 
     def unless_unsaved(self, then: Callable[[], None]) -> None:
@@ -72,21 +74,35 @@ class Keeper(QObject):
         box.button(_Answer.Discard).clicked.connect(lambda: then())
         box.open()
 
-    def copy_command(self) -> None:
+    def command(self) -> str:
+        """It reads the project if there is one, since the table's own file may have changed since."""
         study, project = self._state.study, self._state.project
         if not (study and study.dataset):
-            self._state.failed.emit(InputError("There is no analysis to copy yet."))
-        elif path := table_file(study, project):
-            QApplication.clipboard().setText(command_line(study, path))
-            self._state.writer.done.emit("The command is on the clipboard")
+            raise InputError("There is no analysis to copy yet.")
+        path = project or file_of(study.table)
+        if not path or not self._safe or (project and self._safe[0] is not study.table):
+            raise InputError("No file holds this table for a command to read. Save the project first.")
+        return command_line(study, path)
+
+    def copy_command(self) -> None:
+        try:
+            QApplication.clipboard().setText(self.command())
+        except InputError as error:
+            self._state.failed.emit(error)
         else:
-            self._state.failed.emit(
-                InputError("This table has no file for a command to read. Save it as a project first.")
-            )
+            self._state.writer.done.emit("The command is on the clipboard")
+
+    def _unless_worked_on(self, then: Callable[[], None]) -> None:
+        """Trying out import options is no work that could be lost."""
+        if self._state.study and work_in(self._state.study)[1:] == self._untouched:
+            then()
+        else:
+            self.unless_unsaved(then)
 
     def _begin(self) -> None:
         study, project = self._state.study, self._state.project
         assert study and study.table.origin
+        self._untouched = None if self._state.is_recovered else work_in(study)[1:]
         is_only_here = not project and (
             self._state.is_recovered or isinstance(study.table.origin.source, Pasted)
         )
@@ -95,7 +111,7 @@ class Keeper(QObject):
             bool(project and not study.is_grown),
         )
 
-    def _write(self, then: Callable[[], None], path: Path) -> None:
+    def _write(self, then: Callable[[], None] | None, path: Path) -> None:
         if not (study := self._state.study):
             return
         if path.suffix.lower() != PROJECT_ENDING:
@@ -113,7 +129,10 @@ class Keeper(QObject):
                 self._state.project, self._safe, self._lacks_forest = path, work_in(study), not study.is_grown
                 self.changed.emit()
             self.saved.emit(path)
-            then()
+            if then and self._state.study and work_in(self._state.study) != work_in(study):
+                self.unless_unsaved(then)  # it changed during the save
+            elif then:
+                then()
 
         self._state.writer.write(path, partial(save_project, study), finish)
 

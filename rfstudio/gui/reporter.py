@@ -1,6 +1,6 @@
 """Writes the report in the writer's lane, which hands each chart to the window's thread to be drawn."""
 
-import time
+import contextlib
 from concurrent.futures import Future, wait
 from functools import partial
 from pathlib import Path
@@ -8,12 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from rfstudio import words
-from rfstudio.data.table import Table
 from rfstudio.errors import InputError
+from rfstudio.gui.keeper import Keeper
 from rfstudio.gui.state import AppState
+from rfstudio.gui.writer import stopped
 from rfstudio.present.blocks import Block
-from rfstudio.present.command import command_line, table_file
 from rfstudio.present.contents import always_reported
 from rfstudio.present.report import ENDINGS, check_ending
 from rfstudio.progress import Progress
@@ -28,9 +27,11 @@ _SECONDS_BETWEEN_CHECKS = 0.05
 class Reporter(QObject):
     _chart_wanted = Signal(object, object)
 
-    def __init__(self, state: AppState, window: QWidget) -> None:
+    def __init__(self, state: AppState, keeper: Keeper, window: QWidget) -> None:
         super().__init__(window)
-        self._state, self._window = state, window
+        self._state, self._keeper, self._window = state, keeper, window
+        self._waiting: Path | None = None
+        state.training.busy_changed.connect(self._follow_training)
         self._chart_wanted.connect(self._draw, Qt.ConnectionType.QueuedConnection)
 
     def ask(self) -> None:
@@ -40,27 +41,35 @@ class Reporter(QObject):
     def write(self, path: Path) -> None:
         state = self._state
         assert state.study
-        table, source = state.study.table, table_file(state.study, state.project)
+        if not state.study.fit and state.can_train:
+            state.train()
+        if state.is_working:
+            self._waiting = path
+            state.writer.done.emit("The report follows once the results are there")
+        else:
+            self._write_now(path, state.study)
+
+    def _follow_training(self) -> None:
+        state, path = self._state, self._waiting
+        if path and state.study and not state.is_working:
+            self._waiting = None
+            if state.training.was_interrupted:
+                state.failed.emit(stopped(path))
+            else:
+                self._write_now(path, state.study)
+
+    def _write_now(self, path: Path, study: Study) -> None:
+        command = ""
+        with contextlib.suppress(InputError):  # a report can do without
+            command = self._keeper.command()
 
         def work(path: Path, progress: Progress) -> None:
             check_ending(path.name)
-            study = _with_overview(self._when_trained(table, path, progress), progress)
-            command = command_line(study, source) if source and study.fit else ""
-            write_report(study, path, progress, command, draw=partial(self._have_drawn, progress))
+            write_report(
+                _with_overview(study, progress), path, progress, command, partial(self._have_drawn, progress)
+            )
 
-        if not state.study.fit and state.can_train:
-            state.train()
-        state.writer.write(path, work)
-
-    def _when_trained(self, table: Table, path: Path, progress: Progress) -> Study:
-        progress.begin("The report waits for the results")
-        while self._state.is_working:
-            time.sleep(_SECONDS_BETWEEN_CHECKS)
-            progress.check()
-        study = self._state.study
-        if not study or study.table is not table:
-            raise InputError(f"{words.quoted(path.name)} is not saved: the table changed meanwhile.")
-        return study
+        self._state.writer.write(path, work)
 
     def _have_drawn(self, progress: Progress, chart: Block) -> Picture:
         picture: Future[Picture] = Future()

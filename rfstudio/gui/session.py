@@ -33,7 +33,7 @@ class Session(QObject):
         commands.save.triggered.connect(lambda: keeper.save())
         commands.save_as.triggered.connect(lambda: keeper.save_as())
         commands.copy_command.triggered.connect(keeper.copy_command)
-        self.reporter = Reporter(state, window)
+        self.reporter = Reporter(state, keeper, window)
         commands.report.triggered.connect(self.reporter.ask)
         keeper.saved.connect(preferences.remember)
         keeper.changed.connect(self._show_title)

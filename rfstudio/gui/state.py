@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +26,13 @@ from rfstudio.study.study import Study
 
 class AppState(Owner):
     opened = Signal()  # a table with other columns
-    renumbered = Signal()  # the same columns with other rows
     received = Signal()  # a table to predict
 
     def __init__(self, wait_for_kernels: Callable[[Progress], None], parent: QObject) -> None:
         super().__init__(wait_for_kernels, parent)
         self.project: Path | None = None  # where the work was opened from or saved to
         self.target_is_guessed, self.is_recovered = True, False
+        self.before_starting_over: Callable[[Callable[[], None]], None] = lambda go_on: go_on()
         self._options_asked: ImportOptions | None = None
 
     def open(self, source: Path | Pasted, options: ImportOptions | None = None) -> None:
@@ -185,11 +186,10 @@ class AppState(Owner):
             if _numbering(table) != _numbering(self.study.table):
                 choices = replace(choices, rows_left_out=frozenset())
                 self.selection.clear()
-                self.renumbered.emit()
             self.experimenter.lane.abandon()
             self._advance(self.study.with_table(table, choices))
         else:
-            self._begin(Study(table, self.study.choices.within(table)))
+            self.before_starting_over(partial(self._begin, Study(table, self.study.choices.within(table))))
 
     def _options(self) -> ImportOptions:
         """Those of a reading that is still under way, so that two quick changes both count."""

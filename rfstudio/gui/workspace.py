@@ -80,6 +80,7 @@ class Workspace(QWidget):
 
     def _turn_to_predictions(self) -> None:
         if not (self.cases.isVisible() and self.cases.novelty.isVisible()):  # which shows the new table too
+            self._state.selection.clear()  # or the side panel would seem to be about a new row
             self.tabs.setCurrentWidget(self.predict)
 
     def _build_header(self) -> QFrame:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from rfstudio import words
-from rfstudio.errors import InputError
+from rfstudio.errors import Cancelled, InputError
 from rfstudio.examples import is_example
 from rfstudio.gui.jobs import Lane
 from rfstudio.present.spreadsheets import write_table
@@ -28,6 +28,10 @@ _KINDS = {
     "pdf": "PDF document",
     "rfstudio": "RF Studio project",
 }
+
+
+def stopped(path: Path) -> InputError:
+    return InputError(f"{words.quoted(path.name)} is not saved: it was stopped.")
 
 
 class Writer(QObject):
@@ -78,9 +82,12 @@ class Writer(QObject):
         self._folder, sources = path.parent, self._state.study.sources if self._state.study else ()
 
         def work(progress: Progress) -> Iterator[None]:
-            progress.begin(f"Writing {path.name}")
-            refuse_to_overwrite([path], sources)
-            write(path, progress)
+            try:
+                progress.begin(f"Writing {path.name}")
+                refuse_to_overwrite([path], sources)
+                write(path, progress)
+            except Cancelled as stop:  # which may have been meant for the training
+                raise stopped(path) from stop
             yield None
 
         def finish(_: None) -> None:

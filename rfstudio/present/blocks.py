@@ -167,6 +167,7 @@ class HeatChart(Block):
     x_ticks: Ticks
     y_ticks: Ticks
     describe_cell: Callable[[int, int], str]
+    x_tick_step: int = 1  # for when there is no room for every tick
     dividers: Sequence[float] = ()
     rows: Array | None = None  # of the table, for a matrix of rows against rows
     bins: Array | None = None  # where those stand on either axis

@@ -34,14 +34,15 @@ def _of_curve(chart: blocks.CurveChart) -> pd.DataFrame:
 
 @chart_frame.register
 def _of_plot(chart: blocks.PlotChart) -> pd.DataFrame:
-    parts = []
+    parts, label, n_alike = [], "", 0
     for series in chart.series:
-        x = [chart.x_names[round(place)] for place in series.x] if chart.x_names else series.x
-        columns = [
-            ("Series", [series.label] * len(x)),
-            (chart.x_label or "Name", x),
-            (chart.y_label, series.y),
-        ]
+        label, n_alike = (series.label, 1) if series.label else (label, n_alike + 1)  # the legend names one
+        name = f"{label} ({n_alike})" if label and n_alike > 1 else label
+        x, y = (
+            [names[round(place)] for place in places] if names else places
+            for names, places in ((chart.x_names, series.x), (chart.y_names, series.y))
+        )
+        columns = [("Series", [name] * len(x)), (chart.x_label or "Name", x), (chart.y_label or "Level", y)]
         parts.append(_frame([*columns, *zip(("Lower", "Upper"), series.whiskers or (), strict=False)]))
     return pd.concat(parts, ignore_index=True) if parts else _frame([("Series", [])])
 

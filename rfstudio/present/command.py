@@ -12,7 +12,9 @@ from rfstudio import words
 from rfstudio.analyses.imputation import Method
 from rfstudio.data.options import SEPARATORS, ImportOptions
 from rfstudio.data.reading import is_project
+from rfstudio.data.schema import Task
 from rfstudio.data.table import Table
+from rfstudio.errors import InputError
 from rfstudio.forest.settings import USUAL_SAMPLE_SIZES, Settings
 from rfstudio.present.topics import named_topics
 from rfstudio.study.effects import features_looked_at
@@ -21,10 +23,10 @@ from rfstudio.study.study import Study
 Flag = tuple[str, object]  # None and False leave it out, and True gives it without a value
 
 
-def table_file(study: Study, project: Path | None) -> Path | None:
-    """Where a command can read the table: its own file if that is still there, or else the project."""
-    own = _path(study.table)
-    return own if own and os.path.isfile(own) else project  # noqa: PTH113 (it must not raise)
+def file_of(table: Table) -> Path | None:
+    """If it is still there."""
+    source = table.origin and table.origin.source
+    return source.absolute() if isinstance(source, Path) and os.path.isfile(source) else None  # noqa: PTH113
 
 
 def command_line(study: Study, path: Path, on_windows: bool = sys.platform == "win32") -> str:
@@ -86,8 +88,10 @@ def _roles(study: Study) -> Iterator[Flag]:
         ("leave-out", _ranges(choices.rows_left_out) or None),
     )
     if study.test_file and study.test and study.test.dataset:
+        if not (path := file_of(study.test_file)):
+            raise InputError(f"A command would need {words.quoted(study.test_file.name)}, which is gone.")
         yield from (
-            ("test", _path(study.test_file)),
+            ("test", path),
             ("test-sheet", study.test_file.origin and study.test_file.origin.options.sheet),
         )
 
@@ -133,6 +137,8 @@ def _extras(study: Study) -> Iterator[Flag]:
     names = [
         name for name, topic in topics.items() if all(each in study.results for each in topic.also_needs)
     ]
+    if "roc" in names and study.task is not Task.CLASSIFICATION:
+        names.remove("roc")
     if "effects" not in names and any(features_looked_at(study.results)):
         names.append("effects")
     if study.keeps_only_confirmed:  # it ran on features that the command leaves out
@@ -151,11 +157,7 @@ def _extras(study: Study) -> Iterator[Flag]:
         yield from (("sweep", swept) for swept, n_folds in sweeps if n_folds == sweeps[-1][1])
         yield "folds", sweeps[-1][1]
     if study.new_file and study.new_rows and not study.new_rows.problem and not study.new_file.pairs:
-        yield "new", _path(study.new_file.table)
-
-
-def _path(table: Table) -> Path | None:
-    return table.origin.source.absolute() if table.origin and isinstance(table.origin.source, Path) else None
+        yield "new", file_of(study.new_file.table)
 
 
 def _ranges(rows: frozenset[int]) -> str:

@@ -1,6 +1,7 @@
 """Which topics a Study has results for, and under which heading each belongs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
@@ -19,7 +20,7 @@ from rfstudio.present.topics import Topic
 from rfstudio.study import catalogue, row_analyses
 from rfstudio.study.analysis import Analysis
 from rfstudio.study.effects import LISTED_EFFECTS, effect_among, features_looked_at
-from rfstudio.study.predictions import predictions_for
+from rfstudio.study.predictions import Predictions, predictions_for
 from rfstudio.study.study import Study
 
 
@@ -49,6 +50,7 @@ _CHAPTERS = {
     "diversity": Chapter.TREES,
     "convergence": Chapter.TREES,
 }
+_MOST_CLASSES = 3  # with a column of votes each, so that the notes still fit on the page
 _LISTED_BY_VARIANT = ("proximity", "euclidean-map", "imputation")
 _IMPORTANCE = Topic(
     catalogue.IMPORTANCE,
@@ -57,9 +59,10 @@ _IMPORTANCE = Topic(
 
 
 def always_reported(study: Study) -> tuple[Analysis[Any], ...]:
-    """What the verdict and the Overview show."""
+    """What the verdict and the Overview show, and the answers for a new table."""
     clusters = (row_analyses.CLUSTERS,) if study.task is Task.UNSUPERVISED else ()
-    return (*catalogue.VERDICT, catalogue.ACCURACY, *catalogue.OVERVIEW, *clusters)
+    new = (predictions_for(study.task),) if study.new_rows and not study.new_rows.problem else ()
+    return (*catalogue.VERDICT, catalogue.ACCURACY, *catalogue.OVERVIEW, *clusters, *new)
 
 
 def topics_in(study: Study) -> list[tuple[Chapter, Topic[Any]]]:
@@ -92,7 +95,10 @@ def _candidates(study: Study) -> Iterator[tuple[Chapter, Topic[Any]]]:
     for by_cluster in (False, True):
         for out_of_bag in (True, False):
             yield Chapter.ROWS, _matrix_topic(by_cluster, out_of_bag)
-    yield Chapter.NEW_ROWS, Topic(predictions_for(study.task), lambda *found: [predictions_table(*found)])
+    yield (
+        Chapter.NEW_ROWS,
+        Topic(predictions_for(study.task), _prediction_blocks),
+    )
     yield Chapter.NEW_ROWS, topics.NOVELTY
     for method in Method:
         yield Chapter.GAPS, topics.named_topics(study.task, method)["imputation"]
@@ -101,6 +107,12 @@ def _candidates(study: Study) -> Iterator[tuple[Chapter, Topic[Any]]]:
     yield Chapter.TUNING, topics.TUNE
     for options in _options_of("sweep", study):
         yield Chapter.TUNING, topics.sweep_topic(*options)
+
+
+def _prediction_blocks(study: Study, found: Predictions) -> list[Block]:
+    """What qualifies the test error stands beside it."""
+    table = predictions_table(study, found, _MOST_CLASSES)
+    return [replace(table, sentence=" ".join([table.sentence, *(notice.text for notice in found.notices)]))]
 
 
 def _effect_blocks(study: Study, found: Effect | PairEffect) -> list[Block]:

@@ -154,8 +154,9 @@ def pair_chart(study: Study, pair: PairEffect, of_class: int | None = None) -> H
         definition=_PAIR_DEFINITION.format(n_rows=pair.n_rows) + _CAUTION,
         x_label=x_label,
         y_label=y_label,
-        scale=Scale("Votes" if outcome.factor > 1 else "Prediction", values, outcome.show),
-        x_ticks=list(enumerate(x_names))[:: 2 if is_crowded else 1],
+        scale=Scale(words.shorten(outcome.axis, 32), values, outcome.show),
+        x_ticks=list(enumerate(x_names)),
+        x_tick_step=2 if is_crowded else 1,
         y_ticks=list(enumerate(y_names)),
         describe_cell=lambda y, x: f"{place(y, x)}\n{outcome.show(values[y, x])}",
     )

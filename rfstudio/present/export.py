@@ -54,7 +54,7 @@ def summary(study: Study) -> dict[str, Any]:
         "leaf_size": known.min_leaf,
         "votes": known.voting.value,
         "balance": known.balance,
-        "group": study.choices.group,
+        "group": study.group,
         "oob_error": None if by_folds else error,
         "oob_interval": [None, None] if by_folds else interval,
         "oob_rows": 0 if by_folds else accuracy.n_covered,

@@ -36,7 +36,10 @@ def history_table(study: Study) -> TableBlock:
     errors = frame.iloc[:, 1].dropna()
     sentence = f"Run {present.number} is shown." if present else ""
     if len(errors) > 1:
-        sentence += f" Lowest of {words.count(len(runs), 'run')}: run {runs[int(errors.idxmin())].number}."
+        lowest = runs[int(errors.idxmin())]
+        changes = ", ".join(feature_changes(lowest.setup, present.setup)) if present else ""
+        sentence += f" Lowest of {words.count(len(runs), 'run')}: run {lowest.number}"
+        sentence += f", which has other features ({changes})." if changes else "."
     return TableBlock("Runs", sentence.strip(), _DEFINITION, frame, {frame.columns[1]: unit.show}, fills=4)
 
 

@@ -93,12 +93,14 @@ def _of_model(study: Study) -> Iterator[str]:
     else:
         kind = words.count(dataset.n_classes, "class", "classes") if dataset.n_classes else "regression"
         yield f"We fitted {model} to predict {target} ({kind}) from {data}."
+    if len(dataset.left_out):
+        yield f"We excluded a further {words.count(len(dataset.left_out), 'row')} beforehand."
     if np.isnan(dataset.values).any():
         yield "Missing values were not imputed: each split sent them to the side that fitted best."
 
 
 def _of_trees(study: Study) -> Iterator[str]:
-    known, dataset, group = study.grown.settings, study.grown.dataset, study.choices.group
+    known, dataset, group = study.grown.settings, study.grown.dataset, study.group
     units = f"groups defined by {words.quoted(group)}" if group else "rows"
     share = f"{100 * (known.sample_size or 1):g}%"
     sample = {
@@ -136,12 +138,12 @@ def _of_error(study: Study) -> Iterator[str]:
         measure, interval = "error rate", "a 95% score interval (Wilson 1927)"
     else:
         measure, interval = "root mean squared error", "a 95% normal interval on the logarithmic scale"
-    widened = ", widened by the design effect of the groups" if study.choices.group else ""
+    widened = ", widened by the design effect of the groups" if study.group else ""
     yield f"The {measure} was estimated {how}, with {interval}{widened}."
     if test := study.result(TEST):
         source = "of a separate table" if study.test_file else "that were held out from training"
         yield f"It was also measured on {words.count(test.dataset.n_rows, 'row')} {source}."
-    if fit.settings.auto_trees:
+    if fit.settings.auto_trees and study.is_grown:
         yield "The number of trees was doubled until the error converged (Lopes 2019), or reached its limit."
     elif study.result(CONVERGENCE) and fit.n_trees >= MIN_TREES:
         yield "Convergence in the number of trees was assessed by resampling the trees (Lopes 2019)."

@@ -31,7 +31,7 @@ def novelty_reasons(study: Study, found: Newcomers) -> Array:
     novelty, values, features = found.novelty, study.new_rows.values, study.grown.dataset.schema.features
     reasons = np.full(len(values), None, object)
     for row in np.flatnonzero(novelty.is_novel):
-        parts = []
+        parts = ["no value for any feature"] * bool(np.isnan(values[row]).all())
         if (index := novelty.out_of_range[row]) >= 0:
             value = value_text(study.table, features[index], values[row, index])
             parts.append(

@@ -18,8 +18,8 @@ others. The ranking is then approximate."""
 
 _DEFINITION = f"""An outlier seldom shares a leaf with rows of its own class. Without classes, all rows count as one.
 
-raw = n / sum over the class of proximity²
-score = (raw − the class's median) / (1.4826 × its median absolute deviation)
+Raw = n / sum over the class of proximity².
+Score = (raw − the class's median) / (1.4826 × its median absolute deviation).
 
 Above {OUTLYING_SCORE} is the usual sign of an outlier: a wrong label, a wrong value, or a rare kind of row. Where \
 most of a class is nearly identical, the deviation is tiny and many rows pass that line, so go by the ranking."""

@@ -8,7 +8,9 @@ import pandas as pd
 
 from rfstudio import words
 from rfstudio.analyses.intervals import COVERAGE
+from rfstudio.data.grid import Cells
 from rfstudio.data.notices import Notice
+from rfstudio.data.table import Table, cell_text
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import TableBlock
 from rfstudio.present.cases import as_outcomes
@@ -34,10 +36,24 @@ A novel row is unlike the training rows, so trust its prediction less. About one
 
 def predictions_frame(study: Study, found: Predictions) -> pd.DataFrame:
     assert study.new_file
-    return with_columns(study.new_file.table.frame, _answers(study, found))
+    return with_columns(_with_unread_cells(study.new_file.table), _answers(study, found))
 
 
-def predictions_table(study: Study, found: Predictions) -> TableBlock:
+def _with_unread_cells(table: Table) -> pd.DataFrame:
+    """A cell that was read as a gap, such as "unknown" among numbers, gets its text back."""
+    assert table.origin
+    frame, grid = table.frame.copy(deep=False), table.origin.grid
+    for name, raw in zip(grid.names, grid.columns, strict=True):
+        if isinstance(raw, Cells) and (is_unread := frame[name].isna() & (raw.codes >= 0)).any():
+            series = frame[name].convert_dtypes().astype(object)  # whole numbers stay whole
+            series = series.map(cell_text) if frame[name].dtype.kind in "Mm" else series
+            frame[name] = series.mask(is_unread, raw.spread(np.array(raw.texts, object), None))
+    return frame
+
+
+def predictions_table(
+    study: Study, found: Predictions, most_classes: int = _MOST_CLASSES_SHOWN
+) -> TableBlock:
     assert study.new_file
     answers, classes = _answers(study, found), study.grown.dataset.schema.classes
     shares = [f"votes:{name}" for name in classes if f"votes:{name}" in answers]
@@ -47,7 +63,7 @@ def predictions_table(study: Study, found: Predictions) -> TableBlock:
         if name not in (*shares, "novel", "note")
     }
     first = {"Row": np.arange(len(study.new_file.table.frame)) + 1, "Predicted": shown.pop("Predicted")}
-    if len(shares) > _MOST_CLASSES_SHOWN:
+    if len(shares) > most_classes:
         votes: dict[str, object] = {"Votes": found.newcomers.votes.shares.max(axis=1)}
     else:
         votes = {f"Votes: {name.removeprefix('votes:')}": answers[name] for name in shares}
@@ -77,7 +93,7 @@ def predictions_sentence(found: Predictions) -> str:
 
 
 def prediction_notices(study: Study, found: Predictions | None) -> list[Notice]:
-    notices = [*(study.new_rows.notices if study.new_rows else ()), *(found.notices if found else ())]
+    notices = [*(found.notices if found else ()), *(study.new_rows.notices if study.new_rows else ())]
     if found and not study.grown.dataset.n_classes and math.isinf(found.tolerated_miss):
         notices.append(
             Notice(

@@ -128,6 +128,11 @@ def _data(study: Study) -> Facts:
         "Left out": _list([f"{words.shorten(name)} ({why})" for name, why in roles.left_out.items()]),
         "Test table": study.test_file.name if study.test_file else "",
         "New rows": study.new_file.table.name if study.new_file else "",
+        "Matched by hand": _list(
+            [f"{name}: {column or 'absent'}" for name, column in study.new_file.pairs.items()]
+            if study.new_file
+            else []
+        ),
     }
     return Facts([(name, value) for name, value in lines.items() if value])
 
@@ -147,15 +152,15 @@ def _notices(study: Study) -> list[Text]:
 def _settings(study: Study) -> Facts:
     fit, choices = study.grown, study.choices
     known, dataset = fit.settings, fit.dataset
-    method, units = method_of(known, dataset), "groups" if choices.group else "rows"
+    method, units = method_of(known, dataset), "groups" if study.group else "rows"
     size = f", {100 * known.sample_size:g}% of the {units}" if known.sample_size else ""
     impurity = settings.IMPURITY_NAMES[known.impurity] if dataset.n_classes else "Variance"
     lines = {
         "Method": method.name if method else "A mixture of methods",
-        "Trees (L)": f"{fit.n_trees:,}" + ", chosen automatically" * known.auto_trees,
+        "Trees (L)": f"{fit.n_trees:,}" + ", chosen automatically" * (known.auto_trees and study.is_grown),
         "Features": f"p = {known.features_per_node:,} per node, of {known.features_per_tree:,} per tree",
         "Sampling": settings.SAMPLING_NAMES[known.sampling] + size + ", classes balanced" * known.balance,
-        "Group": choices.group,
+        "Group": study.group,
         "Splits": f"{settings.SPLIT_RULE_NAMES[known.split_rule]}; {impurity}",
         "Tree size": f"{f'Depth up to {known.max_depth}' if known.max_depth else 'Any depth'}; at least "
         f"{words.count(known.min_leaf, 'draw')} in a leaf and {known.min_split} to split",
@@ -169,19 +174,22 @@ def _settings(study: Study) -> Facts:
 
 def _results(study: Study) -> Iterator[Section]:
     chapters: dict[Chapter, list[Block]] = {chapter: [] for chapter in Chapter}
-    chapters[Chapter.ERROR].append(curve_chart(study, study.grown.curve))
+    chapters[Chapter.ERROR].append(replace(curve_chart(study, study.grown.curve), earlier=[]))
     for chapter, topic in topics_in(study):
         chapters[chapter] += blocks_of(study, topic)
     if len(study.runs) > 1:
         chapters[Chapter.TUNING].append(history_table(study))
     counts, explained = {"Figure": 0, "Table": 0}, set[str]()
+    other_task = re.compile(
+        f"^{'Numbers' if study.grown.dataset.n_classes else 'Classes'}: .*\n?", re.MULTILINE
+    )
     for chapter, blocks in chapters.items():
         exhibits = []
         for block in blocks:
             kind = "Table" if isinstance(block, TableBlock) else "Figure"
             counts[kind] += 1
             is_explained = any(earlier.startswith(block.definition) for earlier in explained)
-            definition = "" if is_explained else without_hints(block.definition)
+            definition = "" if is_explained else without_hints(other_task.sub("", block.definition))
             explained.add(block.definition)
             printed = replace(block, sentence=without_hints(block.sentence), definition=definition)
             exhibits.append(Exhibit(f"{kind} {counts[kind]}", _cut(printed)))

@@ -41,7 +41,8 @@ class HeatView(ChartView[HeatChart]):
         return entries
 
     def arrange(self, chart: HeatChart) -> None:
-        self.x_axis.show_ticks(chart.x_ticks, max(60, (self.width() - 150) / max(1, len(chart.x_ticks)) - 6))
+        x_ticks = chart.x_ticks[:: chart.x_tick_step]
+        self.x_axis.show_ticks(x_ticks, max(60, (self.width() - 150) / max(1, len(x_ticks)) - 6))
         self.y_axis.show_ticks(chart.y_ticks, 0.18 * self.width())
         self.x_axis.restyle(chart.x_label)
         self.y_axis.restyle(chart.y_label)

@@ -76,6 +76,11 @@ class Study:
         ]
 
     @property
+    def group(self) -> str | None:
+        """The one in use, which a chosen group is not while it is the target."""
+        return self.plan.roles.group if self.plan else None
+
+    @property
     def setup(self) -> Setup | None:
         if not self.plan or not self.dataset:
             return None

@@ -93,6 +93,21 @@ def test_an_unseen_level_and_an_unreadable_cell_are_noted_and_predicted(predict)
     assert "missing: bill_length_mm" in done.frame["note"][1] and "“broken”" in done.err
 
 
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_cells_that_were_not_understood_pass_through_and_a_row_without_values_is_novel(
+    run, projects, tmp_path, ending
+):
+    odd = NEW[1:4].astype(object).assign(day=["2024-01-31", "n/a", "2024-02-01"])
+    odd.iloc[0, 1], odd.iloc[1, :-1], odd.iloc[2, 1] = "broken", None, -40
+    odd.to_csv(tmp_path / "new.csv", index=False)
+    out = tmp_path / f"out.{ending}"
+    assert run("predict", projects["classes"], tmp_path / "new.csv", "--out", out).code == 0
+    saved = (pd.read_csv if ending == "csv" else pd.read_excel)(out, dtype=str, keep_default_na=False)
+    assert saved.iloc[:, 1].tolist() == ["broken", "", "-40"]
+    assert saved["day"].tolist() == odd["day"].tolist()
+    assert saved["novel"][1].lower() == "true" and "no value for any feature" in saved["note"][1]
+
+
 def test_an_absent_column_is_named_and_can_be_matched(predict, tmp_path):
     renamed = NEW.rename(columns={"sex": "gender"})
     done = predict(renamed)

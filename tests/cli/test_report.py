@@ -4,7 +4,18 @@ import sys
 
 import pytest
 
-from rfstudio.examples import resource
+from rfstudio.__main__ import main
+from rfstudio.data.reading import open_table
+from rfstudio.data.roles import Choices
+from rfstudio.examples import EXAMPLES, resource
+from rfstudio.forest.settings import Settings
+from rfstudio.present.chart_data import chart_frame
+from rfstudio.present.effects import effect_chart, pair_chart
+from rfstudio.present.methods import describe_methods
+from rfstudio.progress import Progress
+from rfstudio.study.effects import effect_of, pair_of
+from rfstudio.study.pipeline import Pipeline, planned
+from rfstudio.study.study import Study
 
 PENGUINS = resource("examples", "penguins.csv")
 
@@ -36,3 +47,29 @@ def test_a_bad_name_is_refused_before_training(run, tmp_path, monkeypatch, name,
     monkeypatch.delattr("rfstudio.cli.analyze._compute")
     result = run("analyze", PENGUINS, "--report", tmp_path / name)
     assert result.code == 2 and cause in result.err
+
+
+def test_a_project_is_not_saved_over_while_it_is_read(tmp_path):
+    path = tmp_path / "work.rfstudio"
+    main(["analyze", str(EXAMPLES[1].path), "--trees", "9", "--save", str(path)])
+    before = path.read_bytes()
+    assert main(["analyze", str(path), "--save", str(path)]) == 2 and path.read_bytes() == before
+
+
+def grown(choices, *wanted):
+    start = planned(Study(open_table(EXAMPLES[1].path), choices, Settings(20)))
+    return [*Pipeline().complete(start, lambda: wanted, Progress())][-1]
+
+
+def test_the_methods_tell_of_excluded_rows_and_of_no_unused_group():
+    study = grown(Choices("island", group="island", rows_left_out=frozenset(range(40))))
+    paragraph = describe_methods(study).paragraph
+    assert "excluded a further 40 rows" in paragraph and "group" not in paragraph
+
+
+def test_the_data_of_effects_keep_their_names():
+    one, pair = effect_of("island"), pair_of("bill_length_mm", "body_mass_g")
+    study = grown(Choices("species"), one, pair)
+    frame = chart_frame(effect_chart(study, study[one]))
+    assert set(frame["Level"]) == {"Biscoe", "Dream", "Torgersen"} and frame["Series"].nunique() == 41
+    assert chart_frame(pair_chart(study, study[pair])).notna().all(axis=None)

@@ -1,5 +1,7 @@
 import shlex
 import shutil
+import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,10 +9,11 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from rfstudio.__main__ import main
-from rfstudio.data.options import Reading
+from rfstudio.data.options import ImportOptions, Reading
+from rfstudio.errors import InputError
 from rfstudio.examples import EXAMPLES
 from rfstudio.forest.grove import Grower
-from rfstudio.gui import recovery
+from rfstudio.gui import keeper, recovery
 from rfstudio.gui.window import MainWindow
 from rfstudio.present.methods import describe_methods
 from rfstudio.present.report import report_of
@@ -218,4 +221,91 @@ def test_effects_and_predictions_are_kept_and_reported(app, restart, tmp_path):
     report = report_of(again.study)
     titles = [part.block.title for each in report.sections for part in each.parts if hasattr(part, "block")]
     assert "Predictions" in titles and sum(first in title for title in titles) == 2
+    assert any(
+        "equal a training row" in part.block.sentence
+        for each in report.sections
+        for part in each.parts
+        if hasattr(part, "block")
+    )
     assert "partial dependence (Friedman 2001)" in describe_methods(again.study).paragraph
+
+
+def test_other_columns_replace_work_only_after_asking(app):
+    app.open(IRIS)
+    state = app.window.state
+    state.reread(ImportOptions(header_row=0))
+    app.settle()
+    assert app.question is None and len(app.study.table.frame) == 151
+    app.type("Seed", 4)
+    state.reread(ImportOptions())
+    app.wait(lambda: app.question)
+    app.click("Cancel")
+    assert len(app.study.table.frame) == 151
+
+
+def test_a_change_during_the_last_save_is_asked_about_again(app, tmp_path):
+    app.open(IRIS)
+    save(app, tmp_path / "work")
+    went_on = []
+    app.window.session.keeper.save(lambda: went_on.append(True))
+    app.window.state.change_settings(seed=9)
+    app.wait(lambda: app.question)
+    assert not went_on
+
+
+def test_a_stopped_save_says_so(app, tmp_path, monkeypatch):
+    def endless(study, path, progress):
+        started.set()
+        while True:
+            progress.check()
+
+    started = threading.Event()
+    app.open(IRIS)
+    monkeypatch.setattr(keeper, "save_project", endless)
+    app.click("Save")
+    app.answer_file_dialog(tmp_path / "work")
+    app.wait(started.is_set)
+    app.click("Stop")
+    app.settle()
+    assert "“work.rfstudio” is not saved" in app.window.banner.message.text()
+
+
+def test_work_can_be_saved_while_a_report_waits(app, gate, tmp_path):
+    gate.set()
+    app.open(IRIS)
+    gate.clear()
+    app.window.state.change_settings(seed=3)
+    app.window.session.reporter.write(tmp_path / "report.html")
+    app.click("Save")
+    app.answer_file_dialog(tmp_path / "work")
+    app.wait(lambda: app.window.state.project)
+    gate.set()
+    app.settle()
+    assert "work.rfstudio" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_command_names_only_files_that_hold_what_is_shown(app, tmp_path):
+    app.open(shutil.copy(PENGUINS, tmp_path / "birds.csv"))
+    state, command = app.window.state, app.window.session.keeper.command
+    save(app, tmp_path / "work")
+    assert "work.rfstudio" in command() and "birds.csv" not in command()
+    state.test_on(test := Path(shutil.copy(PENGUINS, tmp_path / "test.csv")))
+    app.settle()
+    test.unlink()
+    with pytest.raises(InputError, match="which is gone"):
+        command()
+    state.read_columns(("year",), Reading.CATEGORY)
+    app.settle()
+    with pytest.raises(InputError, match="Save the project first"):
+        command()
+
+
+def test_undo_brings_back_a_test_file(app):
+    app.open(IRIS)
+    app.window.state.test_on(IRIS)
+    app.settle()
+    app.window.state.hold_out(0.2)
+    app.settle()
+    app.press("Ctrl+Z")
+    app.settle()
+    assert app.study.choices.held_out == 0 and app.study[TEST].dataset.n_rows == 150

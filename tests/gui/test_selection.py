@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from rfstudio.data.notices import Notice
 from rfstudio.examples import EXAMPLES
 from tests.gui.driver import LEFT
 
@@ -154,3 +155,14 @@ def test_another_table_clears_the_selection(iris):
     iris.click_plot(iris.space.overview.mistakes, 2, 2)
     iris.open(EXAMPLES[3].path)
     assert (selected(iris), iris.space.side.isVisible()) == ([], False)
+
+
+def test_notices_are_whole_again_when_their_lines_stop_wrapping(iris):
+    notices = iris.space.verdict.notices
+    notices.show_notices([Notice("a", "word " * 28), Notice("b", "word " * 27)])
+    heights = []
+    for width in (1000, 1900):
+        iris.window.resize(width, 700)
+        iris.qtbot.wait(50)
+        heights.append(notices.height())
+    assert heights[0] > heights[1] == notices.widget().height()

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from rfstudio.data.schema import Schema
@@ -49,6 +49,11 @@ class WhyView(QWidget):
         )
         self.setLayout(column(*parts, spacing=3))
         self.level.hide()
+        # The fields must not move under the pointer when an answer and Reset appear.
+        self.answer.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.answer.setAlignment(Qt.AlignmentFlag.AlignTop)
+        (policy := self.reset.sizePolicy()).setRetainSizeWhenHidden(True)
+        self.reset.setSizePolicy(policy)
         self.of_class.chosen.connect(lambda: self._ask(replace(self.question, of_class=self.of_class.value)))
         self.bars.picked.connect(self._pick)
         self.feature.chosen.connect(self._show_value)

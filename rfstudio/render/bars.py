@@ -27,9 +27,11 @@ class BarView(ChartView[BarChart]):
         self.scroll_bar.setAccessibleName("Scroll the features")
         self.scroll_bar.valueChanged.connect(self._draw_shown)
         self.row.addWidget(self.scroll_bar)
+        self._drawn: tuple[BarChart, range] | None = None
         self.x_axis.geometryChanged.connect(self._place_title)
 
     def draw(self, chart: BarChart) -> list[Entry]:
+        self._drawn = None
         self.scroll_bar.setValue(0)
         whiskers = "" if chart.errors is None or not len(chart.names) else f" ± {chart.whisker_label}"
         self.x_axis.restyle(chart.x_label + whiskers)
@@ -43,7 +45,10 @@ class BarView(ChartView[BarChart]):
         self.scroll_bar.setPageStep(n_fitting)
         self.scroll_bar.setRange(0, max(0, len(chart.names) - n_fitting))
         self.scroll_bar.setVisible(len(chart.names) > n_fitting)
-        self._draw_shown()
+        if self._drawn == (chart, self._in_view(chart)):  # a resize often leaves the bars as they are
+            self._fit_lines(chart)
+        else:
+            self._draw_shown()
 
     def describe(self, chart: BarChart, spot: QPointF) -> str | None:
         index = self.shown.start + round(spot.y())
@@ -77,16 +82,26 @@ class BarView(ChartView[BarChart]):
         n_lines = 3 if self.chart and (self.chart.groups or self.chart.mark) else 2
         return self.height() - n_lines * self.y_axis.metrics.height() - 13
 
+    def _in_view(self, chart: BarChart) -> range:
+        first = self.scroll_bar.value()
+        return range(first, min(first + self.scroll_bar.pageStep(), len(chart.names)))
+
+    def _fit_lines(self, chart: BarChart) -> None:
+        self.y_axis.show_names(chart.names[self.shown.start : self.shown.stop], 0.34 * self.width())
+        n_rows = max(len(self.shown), self._height() / _TALLEST_ROW, 1)
+        self.plot.setYRange(-0.5, n_rows - 0.5, padding=0)
+
     def _draw_shown(self) -> None:
-        chart, colours, first = self.chart, theme.current(), self.scroll_bar.value()
+        chart, colours = self.chart, theme.current()
         if chart is None:
             return
-        self.shown = range(first, min(first + self.scroll_bar.pageStep(), len(chart.names)))
+        self.shown = self._in_view(chart)
+        self._drawn = chart, self.shown
         part, places = slice(self.shown.start, self.shown.stop), np.arange(len(self.shown))
         values = np.nan_to_num(chart.values)
         errors = np.zeros(len(values)) if chart.errors is None else np.nan_to_num(chart.errors)
         self.plot.clear()
-        self.y_axis.show_names(chart.names[part], 0.34 * self.width())
+        self._fit_lines(chart)
         self.y_axis.restyle("")
         for place, name in enumerate(chart.names[part]):
             if name in self._pointed_out:
@@ -114,5 +129,4 @@ class BarView(ChartView[BarChart]):
             self.plot.addItem(pg.InfiniteLine(chart.mark.value, pen=mark_pen(chart.mark)))
             high = max(high, chart.mark.value)
         margin = 0.01 * (high - low) or 1
-        n_rows = max(len(places), self._height() / _TALLEST_ROW, 1)
-        self.plot.setRange(xRange=(low - margin, high + 2 * margin), yRange=(-0.5, n_rows - 0.5), padding=0)
+        self.plot.setXRange(low - margin, high + 2 * margin, padding=0)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from weakref import ref
 
 import numpy as np
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
 
 from rfstudio import words
@@ -48,6 +48,9 @@ class SelectionPanel(QFrame):
         self.setLayout(column(header, (self._views, 1), footer, spacing=6, margins=(12, 10, 10, 8)))
         self.setFixedWidth(max(268, self.fontMetrics().horizontalAdvance("0") * 36))
         self.hide()
+        # The search for outliers takes every core, so it waits until the answer has been painted.
+        self._scoring = QTimer(self, singleShot=True, interval=0)
+        self._scoring.timeout.connect(self._want_outliers)
         state.opened.connect(self.ensurePolished)  # or the first click would wait for it
         self.row.why.asked.connect(self._answer)
         state.selection.changed.connect(self._refresh)
@@ -112,7 +115,7 @@ class SelectionPanel(QFrame):
     def _show(self, story: RowStory | GroupStory | Why) -> None:
         if isinstance(story, Why):
             self.row.why.show_why(story)
-            self._state.want("selection", OUTLIERS)  # only now, since the search takes every core
+            self._scoring.start()
             return
         if isinstance(story, RowStory):
             self.row.show_story(story)
@@ -121,6 +124,10 @@ class SelectionPanel(QFrame):
             self._state.want("selection")
         self._views.setCurrentWidget(self.row if isinstance(story, RowStory) else self.group)
         self._views.setEnabled(True)
+
+    def _want_outliers(self) -> None:
+        if self._state.selection.only_row is not None:
+            self._state.want("selection", OUTLIERS)
 
     def _leave_out(self) -> None:
         rows = frozenset(self._state.selection.rows.tolist())

@@ -22,7 +22,8 @@ N_CLICKS = 20
 
 
 def click_seconds(window, row):
-    """From the click until the side panel has the row, and until it has the reasons too, both painted."""
+    """From the click until the side panel has the row, and until it has the reasons too and the charts have
+    made room for it, all painted."""
     view, state = window.workspace.overview.map.view, window.state
     pause(0.15)
     pixel = view.canvas.mapFromScene(view.plot.mapViewToScene(QPointF(view.chart.x[row], view.chart.y[row])))
@@ -32,7 +33,7 @@ def click_seconds(window, row):
     run_until(lambda: panel.story is not before or not state.telling.progress)
     QApplication.processEvents()
     answered = time.perf_counter()
-    run_until(lambda: not state.telling.progress)
+    run_until(lambda: not state.telling.progress and not window.workspace.side.covers_page)
     QApplication.processEvents()
     assert panel.isVisible()
     return answered - started, time.perf_counter() - started

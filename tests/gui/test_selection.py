@@ -32,7 +32,7 @@ def test_a_lasso_reaches_the_tables_the_matrix_and_the_panel(iris):
     iris.settle()
     assert selected(iris) == list(range(50))
     group = iris.space.side.group
-    assert group.summary.text() == "50 setosa. 0 predicted wrongly."
+    assert group.summary.text() == "50 of “setosa”. 0 predicted wrongly."
     assert group.traits[0][0].text().startswith("low petal")
     assert np.flatnonzero(iris.page("Data").rows.rows.marked).tolist() == list(range(50))
     assert iris.page("Cases", "Rows").table.view.rows.marked.sum() == 50
@@ -166,3 +166,13 @@ def test_notices_are_whole_again_when_their_lines_stop_wrapping(iris):
         iris.qtbot.wait(50)
         heights.append(notices.height())
     assert heights[0] > heights[1] == notices.widget().height()
+
+
+def test_the_page_makes_room_for_the_panel_and_takes_it_back(iris):
+    tabs, side = iris.space.tabs, iris.space.side
+    whole = tabs.width()
+    iris.window.state.selection.select([3])
+    iris.settle()
+    assert side.isVisible() and tabs.geometry().right() < side.x()
+    iris.click("Clear the selection")
+    assert tabs.width() == whole

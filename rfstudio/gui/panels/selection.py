@@ -5,7 +5,7 @@ from weakref import ref
 
 import numpy as np
 from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
+from PySide6.QtWidgets import QApplication, QFrame, QLayout, QStackedWidget, QWidget
 
 from rfstudio import words
 from rfstudio.gui.panels.group import GroupView
@@ -26,6 +26,7 @@ from rfstudio.study.row_analyses import OTHERS, OUTLIERS
 from rfstudio.study.study import Study
 
 _LAYOUT_ROUNDS = 4
+_MILLISECONDS_FOR_AN_ANSWER, _MILLISECONDS_FOR_PAINTING = 100, 30
 
 
 class SelectionPanel(QFrame):
@@ -48,6 +49,8 @@ class SelectionPanel(QFrame):
         self.setLayout(column(header, (self._views, 1), footer, spacing=6, margins=(12, 10, 10, 8)))
         self.setFixedWidth(max(268, self.fontMetrics().horizontalAdvance("0") * 36))
         self.hide()
+        self._making_room = QTimer(self, singleShot=True)
+        self._making_room.timeout.connect(self._make_room)
         # The search for outliers takes every core, so it waits until the answer has been painted.
         self._scoring = QTimer(self, singleShot=True, interval=0)
         self._scoring.timeout.connect(self._want_outliers)
@@ -71,12 +74,43 @@ class SelectionPanel(QFrame):
         self._tell(study)
         self._set_open(True)
 
+    @property
+    def covers_page(self) -> bool:
+        return self._making_room.isActive()
+
     def _set_open(self, is_open: bool) -> None:
+        """It opens over the page, which makes room once the answer is there, since resizing charts is slow."""
+        if is_open != self.isHidden():
+            return
+        if is_open:
+            parent, layout = self._surroundings()
+            header = layout.itemAt(0)
+            assert header
+            top = header.geometry().height()
+            layout.setEnabled(False)
+            self.setGeometry(parent.width() - self.width(), top, self.width(), parent.height() - top)
+            self.show()
+            self.raise_()
+            self._making_room.start(_MILLISECONDS_FOR_AN_ANSWER)
+        else:
+            self.hide()
+            self._make_room()
+
+    def _make_room(self) -> None:
         """Layouts settle in rounds, and the charts would be painted after each."""
-        if is_open == self.isHidden():
-            self.setVisible(is_open)
-            for _ in range(_LAYOUT_ROUNDS):
-                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self._making_room.stop()
+        _, layout = self._surroundings()
+        layout.setEnabled(True)
+        layout.invalidate()
+        layout.activate()
+        for _round in range(_LAYOUT_ROUNDS):
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+    def _surroundings(self) -> tuple[QWidget, QLayout]:
+        parent = self.parentWidget()
+        layout = parent.layout() if parent else None
+        assert parent and layout
+        return parent, layout
 
     def _tell(self, study: Study) -> None:
         rows, only_row, lane = self._state.selection.rows, self._state.selection.only_row, self._state.telling
@@ -124,6 +158,8 @@ class SelectionPanel(QFrame):
             self._state.want("selection")
         self._views.setCurrentWidget(self.row if isinstance(story, RowStory) else self.group)
         self._views.setEnabled(True)
+        if self.covers_page:
+            self._making_room.start(_MILLISECONDS_FOR_PAINTING)
 
     def _want_outliers(self) -> None:
         if self._state.selection.only_row is not None:

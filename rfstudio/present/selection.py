@@ -162,7 +162,10 @@ def _summary(study: Study, rows: Array) -> str:
         and (labels := study.table.frame[schema.target].iloc[rows]).notna().any()
     ):
         counts = labels.dropna().map(cell_text).value_counts()
-        named = [f"{count:,} of {words.quoted(words.shorten(name, 32))}" for name, count in counts[counts > 0].items()]
+        named = [
+            f"{count:,} of {words.quoted(words.shorten(name, 32))}"
+            for name, count in counts[counts > 0].items()
+        ]
         rest = [words.count(len(named) - 3, "more class", "more classes")] * (len(named) > 3)
         lines.append(words.listing([*named[:3], *rest]) + ".")
         if (cases.reasons[rows] < 0).any():

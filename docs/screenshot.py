@@ -4,8 +4,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
 from rfstudio.examples import EXAMPLES
 from rfstudio.gui.app import create_application
@@ -13,10 +12,17 @@ from rfstudio.gui.preferences import Preferences
 from rfstudio.gui.window import MainWindow
 
 
+def pause(milliseconds: int) -> None:
+    """QTest.qWait would hold the GIL, and starve the workers."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def wait_until(condition: Callable[[], object]) -> None:
     while not condition():
-        QTest.qWait(20)
-    QTest.qWait(200)
+        pause(20)
+    pause(200)
 
 
 def main() -> None:
@@ -31,7 +37,7 @@ def main() -> None:
             window.state.change_settings(features_per_node=tried)
             wait_until(lambda: window.state.is_complete)
         window.grab().save(str(Path(__file__).with_name("overview.png")))
-        window.close()
+        window.close_anyway()
 
 
 if __name__ == "__main__":

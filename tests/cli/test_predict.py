@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -102,7 +104,9 @@ def test_cells_that_were_not_understood_pass_through_and_a_row_without_values_is
     odd.to_csv(tmp_path / "new.csv", index=False)
     out = tmp_path / f"out.{ending}"
     assert run("predict", projects["classes"], tmp_path / "new.csv", "--out", out).code == 0
-    saved = (pd.read_csv if ending == "csv" else pd.read_excel)(out, dtype=str, keep_default_na=False)
+    saved = (pd.read_csv if ending == "csv" else partial(pd.read_excel, engine="openpyxl"))(
+        out, dtype=str, keep_default_na=False
+    )
     assert saved.iloc[:, 1].tolist() == ["broken", "", "-40"]
     assert saved["day"].tolist() == odd["day"].tolist()
     assert saved["novel"][1].lower() == "true" and "no value for any feature" in saved["note"][1]

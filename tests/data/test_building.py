@@ -40,7 +40,9 @@ def forest(data):
 @pytest.mark.parametrize("choices", CHOICES.values(), ids=CHOICES)
 def test_rows_left_out_leave_the_forest_identical(choices):
     data = plan(frame(), replace(choices, rows_left_out=frozenset(EXTRA))).dataset
-    assert forest(data) == forest(plan(frame().drop(EXTRA), choices).dataset)
+    held_out = sorted({*plan(frame(), choices).dataset.held_out} - {*EXTRA})  # the others stay test rows
+    assert data.held_out.tolist() == held_out
+    assert forest(data) == forest(plan(frame().drop(EXTRA + held_out), replace(choices, held_out=0)).dataset)
     assert data.left_out.tolist() == EXTRA
     assert not len(data.rows_without_target(60))
     assert [data.place_of(row) for row in EXTRA] == [None] * 4

@@ -40,7 +40,7 @@ class Workspace(QWidget):
         self.importance, self.map = ImportancePage(state), MapPage(state, commands)
         self.cases, self.tune = CasesPage(state, commands), TunePage(state, commands)
         self.trees, self.predict = TreesPage(state), PredictPage(state, commands)
-        self.side, self.tabs = SelectionPanel(state), QTabWidget()
+        self.side, self.tabs = SelectionPanel(state, self.controls), QTabWidget()
         self.tabs.setMinimumWidth(_NARROWEST_PAGE)
         self.tabs.setAccessibleName("Pages")
         self.tabs.tabBar().setAccessibleName("Pages")

@@ -30,10 +30,10 @@ _MILLISECONDS_FOR_AN_ANSWER, _MILLISECONDS_FOR_PAINTING = 100, 30
 
 
 class SelectionPanel(QFrame):
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, level_with: QWidget) -> None:
         super().__init__()
         styled(self, "selection")
-        self._state = state
+        self._state, self._level_with = state, level_with
         self._told: tuple[object, ...] = ()
         self.heading, self.waiting = label(role="heading"), label(role="muted", wrap=True)
         self.row, self.group, self._views = RowView(state), GroupView(), QStackedWidget()
@@ -84,11 +84,10 @@ class SelectionPanel(QFrame):
             return
         if is_open:
             parent, layout = self._surroundings()
-            header = layout.itemAt(0)
-            assert header
-            top = header.geometry().height()
             layout.setEnabled(False)
-            self.setGeometry(parent.width() - self.width(), top, self.width(), parent.height() - top)
+            self.setGeometry(
+                parent.width() - self.width(), self._level_with.y(), self.width(), self._level_with.height()
+            )
             self.show()
             self.raise_()
             self._making_room.start(_MILLISECONDS_FOR_AN_ANSWER)

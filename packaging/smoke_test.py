@@ -77,7 +77,7 @@ def test_command_line(user: Stranger) -> None:
     check(len((user.home / "results" / "map.csv").read_text().splitlines()) == 345, "it exports the map")
 
     extras = "outliers,prototypes,clusters,imputation,selection,effects"
-    for report, mark in (("report.pdf", b"/FontFile"), ("report.html", b"<svg")):
+    for report, mark in (("report.pdf", b"/FontFile"), ("report.html", b"image/svg+xml")):
         flags = ("--trees", 50, "--with", extras, "--save", "work.rfstudio", "--report", report)
         user.ask("analyze", table, *flags)
         content = (user.home / report).read_bytes()

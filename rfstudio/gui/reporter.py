@@ -18,7 +18,7 @@ from rfstudio.present.report import ENDINGS, check_ending
 from rfstudio.progress import Progress
 from rfstudio.render.images import Picture
 from rfstudio.render.report import draw_figure, write_report
-from rfstudio.study.analysis import with_needs
+from rfstudio.study.pipeline import analysed
 from rfstudio.study.study import Study
 
 _SECONDS_BETWEEN_CHECKS = 0.05
@@ -87,8 +87,6 @@ class Reporter(QObject):
 
 def _with_overview(study: Study, progress: Progress) -> Study:
     """Of the forest as it is: one that was stopped is not grown further."""
-    for analysis in with_needs(always_reported(study) if study.fit else ()):
-        if analysis not in study.results:
-            progress.check()
-            study = study.with_result(analysis, analysis.run(study, progress, None))
+    wanted = always_reported(study) if study.fit else ()
+    *_, study = study, *analysed(study, lambda: wanted, progress)
     return study

@@ -39,6 +39,18 @@ def try_out(
     return Trial(study.setup, study.known_settings, experiment.run(study, progress, n_threads))
 
 
+def analysed(
+    study: Study,
+    wanted: Callable[[], Iterable[Analysis[Any]]],
+    progress: Progress,
+    n_threads: int | None = None,
+) -> Iterator[Study]:
+    """Yield the Study with each result that it lacked. The forest is taken as it is."""
+    while analysis := next((each for each in with_needs(wanted()) if each not in study.results), None):
+        progress.check()
+        yield (study := study.with_result(analysis, analysis.run(study, progress, n_threads)))
+
+
 class Pipeline:
     """Remembers the last trees grown, so use it from one thread at a time."""
 
@@ -65,6 +77,4 @@ class Pipeline:
                 self._trainer.resume(study.fit)
         if not study.is_grown:
             yield (study := study.with_fit(self._trainer.train(study.settings, progress, patience)))
-        while analysis := next((each for each in with_needs(wanted()) if each not in study.results), None):
-            progress.check()
-            yield (study := study.with_result(analysis, analysis.run(study, progress, self._n_threads)))
+        yield from analysed(study, wanted, progress, self._n_threads)

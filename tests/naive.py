@@ -66,6 +66,8 @@ class Tree:
 
     def left_levels(self, index):
         start = int(self.nodes["value"][index])
+        if start < 0:
+            return [level for level in range(64) if (-1 - start) >> level & 1]
         return self.level_sets[start + 1 : start + 1 + self.level_sets[start]].tolist()
 
     def child(self, index, row):

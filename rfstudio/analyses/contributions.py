@@ -51,7 +51,16 @@ class Jury:
         for grove, ballots, is_asked in self._parts:
             members = Membership((~is_asked).astype(np.uint16)[:, None], np.zeros((len(grove), 1), np.uint32))
             find_leaves(grove.trees, row, members, walkers)
-            add_votes(grove.trees, ballots, members, n_classes, tally, np.empty(0), np.empty((0, 1, 3)))
+            add_votes(
+                grove.trees,
+                ballots,
+                members,
+                n_classes,
+                tally,
+                np.empty(0),
+                np.empty((0, 1, 3)),
+                np.empty(2, np.uint32),
+            )
         return Votes(*tally)
 
     def explain(self, values: Array, of_class: int = 0, progress: Progress | None = None) -> Contributions:

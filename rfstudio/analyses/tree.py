@@ -9,6 +9,7 @@ from scipy import sparse
 from rfstudio.data.schema import Schema
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.grove import times_drawn
+from rfstudio.forest.level_sets import left_levels
 from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, Array
 
 
@@ -64,9 +65,7 @@ class Tree:
         feature, gaps_go_left = test >> FLAG_BITS, not test & MISSING_GOES_RIGHT
         if not test & IS_CATEGORY:
             return Split(feature, gaps_go_left, value, None)
-        start = int(value) + 1
-        levels = self.level_sets[start : start + int(self.level_sets[start - 1])]
-        return Split(feature, gaps_go_left, math.nan, tuple(levels.tolist()))
+        return Split(feature, gaps_go_left, math.nan, tuple(left_levels(value, self.level_sets)))
 
     def classes_in(self, node: int) -> tuple[Array, Array]:
         """The classes that reach a node, in their order, and their draws."""

@@ -54,9 +54,10 @@ class Forest:
         def vote(start: int) -> Array:
             rows, sums, first = slice(start, start + _ROWS_PER_TASK), np.zeros_like(total), 0
             part = Tally(*(array[rows] for array in tally))
+            scratch = np.empty(_ROWS_PER_TASK + 1, np.uint32)
             for trees, ballots, members in self._place(values[rows]):
                 progress.check()
-                add_votes(trees, ballots, members, n_classes, part, target[rows], sums[first:])
+                add_votes(trees, ballots, members, n_classes, part, target[rows], sums[first:], scratch)
                 first += len(members.draws)
             progress.report(min(1, rows.stop / len(values)))
             return sums

@@ -59,13 +59,23 @@ class OobCounter:
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self._dataset, self._voting, self._n_folds = dataset, settings.voting, settings.n_folds or 1
         self._tally = empty_tally(dataset.n_rows, dataset.n_classes)
+        self._rows = np.empty(dataset.n_rows + 1, np.uint32)
         self._sums: list[Array] = []
 
     def add(self, grove: Grove) -> None:
         dataset, judge = self._dataset, grove.judge
         ballots = ballots_of(grove, dataset, self._voting, grove.folds is not None)
         sums = np.zeros((len(judge), max(1, dataset.n_classes), 3))
-        add_votes(judge.trees, ballots, judge.members, dataset.n_classes, self._tally, dataset.target, sums)
+        add_votes(
+            judge.trees,
+            ballots,
+            judge.members,
+            dataset.n_classes,
+            self._tally,
+            dataset.target,
+            sums,
+            self._rows,
+        )
         self._sums.append(sums[self._n_folds - 1 :: self._n_folds])
 
     def curve(self) -> OobCurve:

@@ -8,6 +8,7 @@ from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
 _CELLS_PER_BLOCK = 1 << 16
+_USUAL_SHARE = 0.6
 _RANK_TYPES = (np.uint8, np.uint16, np.uint32)
 
 
@@ -18,14 +19,22 @@ def rank_columns(dataset: Dataset, workers: Workers, progress: Progress) -> Colu
     for part in workers.map(_rank_block, blocks):
         progress.check()
         parts.append(part)
-    narrow, medium, wide, width, n_distinct, distinct = map(np.concatenate, zip(*parts, strict=True))
-
-    slot = np.empty(len(width), np.uint32)
-    for size in np.unique(width):
-        slot[width == size] = np.arange(np.count_nonzero(width == size))
-    is_category = np.array([feature.levels is not None for feature in dataset.schema.features])
-    first_distinct = np.cumsum(n_distinct) - n_distinct
-    return Columns(narrow, medium, wide, width, slot, is_category, n_distinct, first_distinct, distinct)
+    ranks, width, first_byte, usual_rank, n_distinct, distinct = zip(*parts, strict=True)
+    block_starts = np.cumsum([0, *map(len, ranks)])
+    counts = np.concatenate(n_distinct)
+    return Columns(
+        ranks=np.concatenate([*ranks, np.zeros(3, np.uint8)]),
+        width=np.concatenate(width),
+        first_byte=np.concatenate(
+            [own + start for own, start in zip(first_byte, block_starts, strict=False)]
+        ),
+        usual_rank=np.concatenate(usual_rank),
+        is_category=np.array([feature.levels is not None for feature in dataset.schema.features]),
+        missing_rank=counts,
+        first_distinct=np.cumsum(counts) - counts,
+        distinct=np.concatenate(distinct),
+        most_ranks=int(counts.max()) + 1,
+    )
 
 
 def _rank_block(block: Array) -> tuple[Array, ...]:
@@ -42,5 +51,20 @@ def _rank_block(block: Array) -> tuple[Array, ...]:
     is_new &= ascending != np.inf
     highest = ranks.max(axis=1)
     width = np.select([highest < 1 << 8, highest < 1 << 16], [1, 2], 4).astype(np.uint8)
-    by_width = (ranks[width == np.dtype(kind).itemsize].astype(kind) for kind in _RANK_TYPES)
-    return *by_width, width, is_new.sum(axis=1, dtype=np.int64), ascending[is_new]
+    by_width = [
+        ranks[width == np.dtype(kind).itemsize].astype(kind).view(np.uint8).ravel() for kind in _RANK_TYPES
+    ]
+    stored, first_byte = np.argsort(width, kind="stable"), np.empty(len(width), np.int64)
+    sizes = width[stored].astype(np.int64) * len(block)
+    first_byte[stored] = np.cumsum(sizes) - sizes
+    middle = ranks[np.arange(len(ranks)), order[:, len(block) // 2]]  # what most rows share is the median too
+    is_usual = np.count_nonzero(ranks == middle[:, None], axis=1) >= _USUAL_SHARE * len(block)
+    usual_rank = np.where(is_usual, middle.astype(np.int64), -1)
+    return (
+        np.concatenate(by_width),
+        width,
+        first_byte,
+        usual_rank,
+        is_new.sum(axis=1, dtype=np.int64),
+        ascending[is_new],
+    )

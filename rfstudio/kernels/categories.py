@@ -17,17 +17,15 @@ _MAX_LEVELS_FOR_ALL_SUBSETS = 8
 
 
 @step
-def best_subset(
-    scratch: Scratch, count: int, node: Node, missing_rank: int, rules: Rules, best: Cut
-) -> tuple[Cut, bool]:
-    """Improve on `best` with a category, and say whether that succeeded."""
+def best_subset(scratch: Scratch, count: int, node: Node, missing_rank: int, rules: Rules, best: Cut) -> Cut:
+    """The better of `best` and a category's cuts."""
     n_levels = _find_levels(scratch, count)
     if node.n_labels > 2 and n_levels <= _MAX_LEVELS_FOR_ALL_SUBSETS and not rules.random_cuts:
         score, left_weight = _try_all_subsets(scratch, n_levels, node, rules, best.score)
     else:
         score, left_weight = _try_orderings(scratch, n_levels, node, rules, best.score)
-    if left_weight == 0:
-        return best, False
+    if score <= best.score:
+        return best
 
     lighter_side = 2 * left_weight <= node.weight
     n_left = 0
@@ -36,7 +34,7 @@ def best_subset(
             scratch.left_ranks[n_left] = scratch.items[scratch.level_start[level]] >> RANK_SHIFT
             n_left += 1
     gaps_right = scratch.left_ranks[n_left - 1] != missing_rank
-    return Cut(score, min(left_weight, node.weight - left_weight), 0, 0, gaps_right, n_left, math.nan), True
+    return Cut(score, min(left_weight, node.weight - left_weight), 0, gaps_right, n_left, math.nan)
 
 
 @step

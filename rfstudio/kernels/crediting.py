@@ -1,8 +1,9 @@
 """Shares out the answers of trees among the features on one row's paths."""
 
+from rfstudio.kernels import lanes
 from rfstudio.kernels.jit import ix, kernel
 from rfstudio.kernels.layout import FLAG_BITS, WITHHELD, Array, Membership, Trees
-from rfstudio.kernels.routing import goes_right
+from rfstudio.kernels.routing import goes_right, look_up, routes_of
 
 
 @kernel
@@ -24,7 +25,8 @@ def add_credits(
     for tree in range(len(weights)):
         if weights[tree] == 0:
             continue
-        nodes = trees.nodes[trees.first_node[tree] : trees.first_node[tree + 1]]
+        routes = routes_of(trees, tree, values)
+        nodes = routes.nodes
         for node in range(len(nodes)):
             sums[node, 0] = sums[node, 1] = 0.0
         for row in range(len(outcomes)):
@@ -42,7 +44,8 @@ def add_credits(
         base += weights[tree] * before
         while nodes[here]["left"]:
             feature = nodes[here]["test"] >> FLAG_BITS
-            here = int(nodes[here]["left"]) + goes_right(nodes[here], values[feature], trees.level_sets)
+            limits, left, tests = look_up(routes, lanes.filled(here + 0))
+            here = lanes.at(left + goes_right(limits, tests, lanes.filled(values[feature]), routes), 0)
             after = sums[here, 0] / sums[here, 1]
             credits[feature] += weights[tree] * (after - before)
             before = after

@@ -1,11 +1,12 @@
 """The one tree builder, for classes and for numbers."""
 
-from rfstudio.kernels.describing import describe_classes, describe_values, leaf_value
+from rfstudio.kernels.describing import average_values, count_classes, leaf_value
+from rfstudio.kernels.dividing import partition, place_thresholds, record_levels, record_split
 from rfstudio.kernels.jit import ix, kernel, step
 from rfstudio.kernels.layout import WITHHELD, Array, Columns, Membership, Rules, Trees
 from rfstudio.kernels.random import GROWING, below, start_stream
 from rfstudio.kernels.scratch import CLASS_SHIFT, DRAWS_SHIFT, LOW_HALF, NO_CUT, Scratch
-from rfstudio.kernels.splitting import choose_split, partition, record_split
+from rfstudio.kernels.splitting import choose_split
 
 
 @kernel
@@ -37,9 +38,9 @@ def grow_trees(
             n_pending -= 1
             index, start, end, n_constant, depth = _peek(scratch.pending, n_pending)
             if rules.n_classes:
-                node = describe_classes(scratch, start, end - start)
+                node = count_classes(scratch, start, end - start, rules.n_classes)
             else:
-                node = describe_values(scratch, target, start, end - start)
+                node = average_values(scratch, target, start, end - start)
             feature, cut = -1, NO_CUT
             is_large = node.weight >= max(rules.min_split, 2 * rules.min_leaf)
             if is_large and not node.is_pure and depth < rules.max_depth:
@@ -54,13 +55,18 @@ def grow_trees(
                     members.leaves[tree, scratch.sampled[ix(i)] & LOW_HALF] = index
                 continue
             record["left"] = n_nodes
-            n_stored = record_split(record, columns, feature, cut, scratch, trees.level_sets, n_stored)
+            start, middle, right_rank = partition(columns, feature, cut, scratch, node)
+            end, neighbours = start + node.size, scratch.neighbours[ix(n_nodes >> 1)]
+            neighbours[2] = root + index
+            record_split(record, columns, feature, cut, right_rank, neighbours)
+            if columns.is_category[ix(feature)]:
+                n_stored = record_levels(record, columns, feature, cut, scratch, trees.level_sets, n_stored)
             gain = max(cut.score, 0.0) * (2 if node.n_labels == 2 and not rules.by_entropy else 1)
             gains[root + index] = gain * node.weight / root_weight
-            middle = start + partition(columns, feature, cut, scratch, node)
             n_pending = _push(scratch.pending, n_pending, (n_nodes + 1, middle, end, n_constant, depth + 1))
             n_pending = _push(scratch.pending, n_pending, (n_nodes, start, middle, n_constant, depth + 1))
             n_nodes += 2
+        place_thresholds(trees.nodes, columns.distinct, scratch.neighbours[: n_nodes >> 1])
         trees.first_node[tree + 1] = root + n_nodes
     return n_stored
 

@@ -13,7 +13,7 @@ WITHHELD = 0xFFFF  # in place of a row's draws: not drawn, yet not fit to judge 
 
 NODE = np.dtype(
     [
-        ("value", np.float64),  # leaf: prediction. Number: threshold. Category: start in `level_sets`
+        ("value", np.float64),  # leaf: prediction. Number: threshold. Category: see MASKED_LEVELS
         ("left", np.uint32),  # left child within the tree, the right one follows it; 0 in a leaf
         ("test", np.uint32),  # feature << FLAG_BITS, plus the flags below
     ],
@@ -22,6 +22,9 @@ NODE = np.dtype(
 MISSING_GOES_RIGHT = 1
 IS_CATEGORY = 2
 FLAG_BITS = 2
+# If all the levels that go left are below this, a node's value is -1 minus the sum of 2 ** level.
+# Otherwise it is where they start in `level_sets`.
+MASKED_LEVELS = 50
 
 
 class Trees(NamedTuple):
@@ -29,21 +32,23 @@ class Trees(NamedTuple):
 
     first_node: Array  # int64, one entry more than there are trees
     nodes: Array  # NODE
-    level_sets: Array  # uint32; per category split, a count and then the sorted levels that go left
+    level_sets: (
+        Array  # uint32; a count and then the sorted levels that go left. Empty only without categories
+    )
 
 
 class Columns(NamedTuple):
     """Each feature as dense ranks, in the narrowest type that holds them. A gap ranks last."""
 
-    narrow: Array  # uint8 [feature, row]
-    medium: Array  # uint16 [feature, row]
-    wide: Array  # uint32 [feature, row]
-    width: Array  # uint8; bytes per rank, which says where a feature is kept
-    slot: Array  # uint32; the feature's place in that array
+    ranks: Array  # uint8; one feature after another, and three bytes to spare
+    width: Array  # uint8; bytes per rank
+    first_byte: Array  # int64
+    usual_rank: Array  # int64; the rank that most rows share, or -1
     is_category: Array  # bool
     missing_rank: Array  # int64; also the number of distinct values
     first_distinct: Array  # int64; where the feature starts in `distinct`
     distinct: Array  # float64; the value of each rank
+    most_ranks: int  # in a number
 
 
 class Rules(NamedTuple):

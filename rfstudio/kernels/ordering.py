@@ -6,48 +6,26 @@ each row by counting the smaller ones, and a large node radix-sorts the bits tha
 
 import numpy as np
 
-from rfstudio.kernels.jit import LANES, count_smaller, ix, step
-from rfstudio.kernels.layout import Array, Columns
+from rfstudio.kernels.jit import ix, step
+from rfstudio.kernels.lanes import bit_length
+from rfstudio.kernels.layout import Array
 from rfstudio.kernels.scratch import (
     HISTOGRAM_CELLS,
-    LOW_HALF,
     MAX_DIGIT_BITS,
     RANK_SHIFT,
     SMALL_SORT_BITS,
     Node,
     Scratch,
 )
+from rfstudio.kernels.tallies import count_smaller
 
 _CELLS_PER_ROW = 2  # a histogram with more cells than this is slower than sorting
 _SMALL_NODE = 1 << SMALL_SORT_BITS
-_LARGEST_KEY = np.iinfo(np.int32).max
-
-
-@step
-def gather_ranks(columns: Columns, feature: int, scratch: Scratch, node: Node) -> tuple[int, int]:
-    """Fill `scratch.ranks`, and return the lowest and the highest."""
-    slot = columns.slot[feature]
-    if columns.width[feature] == 1:
-        return _gather(columns.narrow, slot, scratch.sampled, node, scratch.ranks)
-    if columns.width[feature] == 2:
-        return _gather(columns.medium, slot, scratch.sampled, node, scratch.ranks)
-    return _gather(columns.wide, slot, scratch.sampled, node, scratch.ranks)
-
-
-@step
-def _gather(source: Array, slot: int, sampled: Array, node: Node, ranks: Array) -> tuple[int, int]:
-    lowest, highest = LOW_HALF, 0
-    for i in range(node.size):
-        rank = int(np.int64(source[slot, sampled[ix(node.start + i)] & LOW_HALF]))
-        ranks[i] = rank
-        lowest = min(lowest, rank)
-        highest = max(highest, rank)
-    return lowest, highest
 
 
 @step
 def order_items(scratch: Scratch, node: Node, lowest: int, highest: int, by_entropy: bool) -> int:
-    """Turn `scratch.ranks` into ascending items, and return how many there are."""
+    """Turn `scratch.own.rank` into ascending items, and return how many there are."""
     span = highest - lowest + 1
     by_class = by_entropy or node.n_labels > 2
     cells = span * node.n_labels if by_class else span
@@ -66,7 +44,7 @@ def order_items(scratch: Scratch, node: Node, lowest: int, highest: int, by_entr
 def _merge_amounts(scratch: Scratch, node: Node, lowest: int, span: int) -> int:
     histogram = scratch.histogram
     for i in range(node.size):
-        cell = 2 * (scratch.ranks[i] - lowest)
+        cell = 2 * (scratch.own.rank[i] - lowest)
         histogram[ix(cell)] += scratch.weight[i]
         histogram[ix(cell + 1)] += scratch.amount[i]
     count = 0
@@ -86,7 +64,7 @@ def _merge_amounts(scratch: Scratch, node: Node, lowest: int, span: int) -> int:
 def _merge_by_class(scratch: Scratch, node: Node, lowest: int, span: int) -> int:
     histogram = scratch.histogram
     for i in range(node.size):
-        histogram[ix((scratch.ranks[i] - lowest) * node.n_labels + scratch.label[i])] += scratch.weight[i]
+        histogram[ix((scratch.own.rank[i] - lowest) * node.n_labels + scratch.label[i])] += scratch.weight[i]
     count = 0
     for offset in range(span):
         for label in range(node.n_labels):
@@ -102,28 +80,22 @@ def _merge_by_class(scratch: Scratch, node: Node, lowest: int, span: int) -> int
 
 @step
 def _sort_small(scratch: Scratch, size: int) -> None:
-    keys = scratch.small_keys
     for i in range(size):
-        keys[i] = scratch.ranks[i] << SMALL_SORT_BITS | i
-    for lane in range(LANES):
-        keys[ix(size + lane)] = _LARGEST_KEY
-    n_blocks = (size + LANES - 1) // LANES
+        scratch.keys[i] = scratch.own.rank[i] << SMALL_SORT_BITS | i
+    count_smaller(scratch.keys, size, scratch.places)
     for i in range(size):
-        place = 0
-        for block in range(n_blocks):
-            place += count_smaller(keys, block * LANES, keys[i])
-        scratch.items[ix(place)] = np.int64(scratch.ranks[i]) << RANK_SHIFT | i
+        scratch.items[ix(scratch.places[i])] = np.int64(scratch.own.rank[i]) << RANK_SHIFT | i
 
 
 @step
 def _sort_by_radix(scratch: Scratch, size: int, lowest: int, span: int) -> None:
-    bits, widest = _bits_for(span), min(MAX_DIGIT_BITS, _bits_for(size))
+    bits, widest = bit_length(span - 1), min(MAX_DIGIT_BITS, bit_length(size - 1))
     n_passes = (bits + widest - 1) // widest
     digit_bits = (bits + n_passes - 1) // n_passes
     # Each pass changes sides, and the last must end in `items`.
     source, sink = (scratch.spare, scratch.items) if n_passes % 2 else (scratch.items, scratch.spare)
     for i in range(size):
-        source[i] = np.int64(scratch.ranks[i]) << RANK_SHIFT | i
+        source[i] = np.int64(scratch.own.rank[i]) << RANK_SHIFT | i
     for radix_pass in range(n_passes):
         shift = RANK_SHIFT + radix_pass * digit_bits
         _sort_by_digit(source, sink, size, lowest << RANK_SHIFT, shift, digit_bits, scratch.digit_counts)
@@ -148,11 +120,3 @@ def _sort_by_digit(
         place_of_item = counts[cell]
         counts[cell] = place_of_item + 1
         sink[place_of_item] = item
-
-
-@step
-def _bits_for(n_values: int) -> int:
-    bits = 1
-    while 1 << bits < n_values:
-        bits += 1
-    return bits

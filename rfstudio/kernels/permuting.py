@@ -10,17 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from rfstudio.kernels.jit import ix, kernel, step
+from rfstudio.kernels.lanes import WIDE, load, store
 from rfstudio.kernels.layout import FLAG_BITS, Array, Membership, Trees
 from rfstudio.kernels.random import PERMUTING, below, start_stream
 from rfstudio.kernels.routing import (
-    WALKER_BITS,
-    WALKER_MASK,
     WALKERS,
+    Routes,
     Walkers,
     allocate_walkers,
     descend,
     goes_right,
+    idle_beyond,
+    list_out_of_bag,
+    look_up,
+    read_values,
+    routes_of,
 )
+from rfstudio.kernels.scratch import LOW_HALF
 
 
 class Losses(NamedTuple):
@@ -38,8 +44,11 @@ class Shuffle(NamedTuple):
     donors: Array
     feature_entry: Array  # by feature; its latest entry in `Losses`
     left_in_batch: Array  # [walker, entry within the tree]; the last batch in which it took that detour
-    paths: Walkers
+    paths: Walkers  # numbered in place of a feature
     detours: Walkers
+    arrived: Walkers
+    features: Array  # by path: that of its last step
+    parting: Array
 
 
 def allocate_shuffle(n_rows: int, n_features: int, most_features_used: int) -> Shuffle:
@@ -50,7 +59,10 @@ def allocate_shuffle(n_rows: int, n_features: int, most_features_used: int) -> S
         feature_entry=np.full(n_features, -1, np.int64),
         left_in_batch=np.zeros((WALKERS, most_features_used), np.uint32),
         paths=allocate_walkers(),
-        detours=allocate_walkers(),
+        detours=allocate_walkers(2 * WALKERS),
+        features=np.zeros(WALKERS + WIDE, np.int64),
+        parting=np.zeros(WALKERS + WIDE, np.int64),
+        arrived=allocate_walkers(2 * WALKERS),
     )
 
 
@@ -70,7 +82,8 @@ def permutation_losses(
     """Fill the zeroed `losses`, and return its number of entries."""
     n_entries = batch = 0
     for tree in range(len(members.draws)):
-        nodes = trees.nodes[trees.first_node[tree] : trees.first_node[tree + 1]]
+        routes = routes_of(trees, tree, values)
+        nodes, n_detours = routes.nodes, 0
         first_entry, n_entries = n_entries, _list_features(nodes, tree, shuffle, losses, n_entries)
         start_stream(shuffle.random, seed, first_tree + tree, PERMUTING)
         n_rows = _choose_donors(members.draws[tree], shuffle)
@@ -82,12 +95,13 @@ def permutation_losses(
                 return 0
             batch += 1
             n_moving = _start_paths(shuffle, start, min(WALKERS, n_rows - start))
+            is_last = start + WALKERS >= n_rows
             while n_moving > 0:
-                n_moving, n_detours = _advance(
-                    nodes, trees.level_sets, values, shuffle, n_moving, first_entry, batch
-                )
-                descend(nodes, trees.level_sets, values, shuffle.detours, n_detours, True)
-                _score_detours(nodes, members.leaves[tree], target, n_classes, shuffle, n_detours, losses)
+                n_moving, n_detours = _advance(routes, shuffle, n_moving, n_detours, first_entry, batch)
+                while n_detours > (0 if is_last and not n_moving else WALKERS):
+                    descend(routes, shuffle.detours, n_detours, True)
+                    n_detours, n_arrived = _clear_out(nodes, shuffle.detours, n_detours, shuffle.arrived)
+                    _score_detours(nodes, members.leaves[tree], target, n_classes, shuffle, n_arrived, losses)
     return n_entries
 
 
@@ -106,10 +120,7 @@ def _list_features(nodes: Array, tree: int, shuffle: Shuffle, losses: Losses, fi
 
 @step
 def _choose_donors(draws: Array, shuffle: Shuffle) -> int:
-    n_rows = 0
-    for row in range(len(draws)):
-        shuffle.rows[ix(n_rows)] = row
-        n_rows += draws[row] == 0
+    n_rows = list_out_of_bag(draws, shuffle.rows)
     for i in range(n_rows):
         other = ix(below(shuffle.random, i + 1))
         shuffle.donors[i] = shuffle.donors[other]
@@ -120,51 +131,67 @@ def _choose_donors(draws: Array, shuffle: Shuffle) -> int:
 @step
 def _start_paths(shuffle: Shuffle, start: int, count: int) -> int:
     for i in range(count):
-        shuffle.paths.row[i] = shuffle.rows[start + i]
-        shuffle.paths.donor[i] = shuffle.donors[start + i]
-        shuffle.paths.moving[i] = i
+        shuffle.paths.rows[i] = np.int64(shuffle.donors[ix(start + i)]) << 32 | shuffle.rows[ix(start + i)]
+        shuffle.paths.nodes[i] = i << 32
     return count
 
 
 @step
 def _advance(
-    nodes: Array, level_sets: Array, values: Array, shuffle: Shuffle, count: int, first_entry: int, batch: int
+    routes: Routes, shuffle: Shuffle, count: int, n_detours: int, first_entry: int, batch: int
 ) -> tuple[int, int]:
-    """Move each row one level along its own path. Return how many go on, and how many detours begin."""
-    paths, detours = shuffle.paths, shuffle.detours
-    n_kept = n_detours = 0
+    """Move each row one level along its own path. Return how many go on, and how many detours there are now."""
+    paths, detours, n_parting = shuffle.paths, shuffle.detours, 0
+    idle_beyond(paths, count)
+    for first in range(0, count, WIDE):
+        rows, here = load(paths.rows, first), load(paths.nodes, first)
+        limits, left, tests = look_up(routes, here)
+        own_way = goes_right(limits, tests, read_values(routes, rows, tests), routes)
+        donor_way = goes_right(limits, tests, read_values(routes, rows >> 32, tests), routes)
+        store(paths.nodes, first, (here & ~LOW_HALF) + left + own_way)
+        store(shuffle.features, first, tests >> FLAG_BITS)
+        store(shuffle.parting, first, (own_way + donor_way) & 1)
     for i in range(count):
-        walker, node = paths.moving[i] & WALKER_MASK, nodes[ix(paths.moving[i] >> WALKER_BITS)]
-        row, donor = paths.row[walker], paths.donor[walker]
-        left, feature = np.int64(node["left"]), np.int64(node["test"] >> FLAG_BITS)
-        own_way = goes_right(node, values[row, feature], level_sets)
-        donor_way = goes_right(node, values[donor, feature], level_sets)
-
-        entry = ix(shuffle.feature_entry[feature] - first_entry)
-        last_left = shuffle.left_in_batch[walker, entry]
-        shuffle.left_in_batch[walker, entry] = max(last_left, batch * (own_way != donor_way))
-        detour = ix(n_detours)
-        detours.row[detour] = row
-        detours.donor[detour] = donor
-        detours.swapped[detour] = feature
-        detours.node[detour] = left + donor_way
-        n_detours += (own_way != donor_way) & (last_left != batch)
-
-        paths.moving[ix(n_kept)] = (left + own_way) << WALKER_BITS | walker
-        n_kept += nodes[ix(left + own_way)]["left"] != 0
+        is_parting, shuffle.parting[ix(n_parting)] = shuffle.parting[i], i
+        n_parting += is_parting
+    for place in range(n_parting):
+        i = ix(shuffle.parting[place])
+        feature, walker, child = shuffle.features[i], ix(paths.nodes[i] >> 32), paths.nodes[i] & LOW_HALF
+        sibling = ((child - 1) ^ 1) + 1  # left children are odd
+        detours.rows[ix(n_detours)], detours.nodes[ix(n_detours)] = paths.rows[i], feature << 32 | sibling
+        entry = ix(shuffle.feature_entry[ix(feature)] - first_entry)
+        n_detours += shuffle.left_in_batch[walker, entry] != batch
+        shuffle.left_in_batch[walker, entry] = batch
+    n_kept = 0
+    for i in range(count):
+        rows, here = paths.rows[i], paths.nodes[i]
+        paths.rows[ix(n_kept)], paths.nodes[ix(n_kept)] = rows, here
+        n_kept += routes.nodes[ix(here & LOW_HALF)]["left"] != 0
     return n_kept, n_detours
+
+
+@step
+def _clear_out(nodes: Array, detours: Walkers, count: int, arrived: Walkers) -> tuple[int, int]:
+    """Return how many detours go on, and how many have arrived."""
+    n_kept = 0
+    for i in range(count):
+        rows, here = detours.rows[i], detours.nodes[i]
+        detours.rows[ix(n_kept)], detours.nodes[ix(n_kept)] = rows, here
+        arrived.rows[ix(i - n_kept)], arrived.nodes[ix(i - n_kept)] = rows, here
+        n_kept += nodes[ix(here & LOW_HALF)]["left"] != 0
+    return n_kept, count - n_kept
 
 
 @step
 def _score_detours(
     nodes: Array, leaves: Array, target: Array, n_classes: int, shuffle: Shuffle, count: int, losses: Losses
 ) -> None:
-    detours = shuffle.detours
     for i in range(count):
-        actual = target[detours.row[i]]
-        before = nodes[leaves[detours.row[i]]]["value"] - actual
-        after = nodes[ix(detours.node[i])]["value"] - actual
-        entry = ix(shuffle.feature_entry[ix(detours.swapped[i])])
+        row, here = ix(shuffle.arrived.rows[i] & LOW_HALF), shuffle.arrived.nodes[i]
+        actual = target[row]
+        before = nodes[leaves[row]]["value"] - actual
+        after = nodes[ix(here & LOW_HALF)]["value"] - actual
+        entry = ix(shuffle.feature_entry[ix(here >> 32)])
         if n_classes:
             losses.increase[entry, ix(int(actual))] += int(after != 0) - int(before != 0)
         else:

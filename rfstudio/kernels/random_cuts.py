@@ -18,12 +18,12 @@ GAP_RANK = 2
 def draw_threshold(
     columns: Columns, feature: int, scratch: Scratch, node: Node, lowest: int, highest: int
 ) -> tuple[float, int]:
-    """Uniform between the node's extremes. Reduces `scratch.ranks`, and returns the last rank below too."""
+    """Uniform between the node's extremes. Reduces `scratch.own.rank`, and returns the last rank below too."""
     first, missing_rank = columns.first_distinct[feature], columns.missing_rank[feature]
     if highest == missing_rank:
         highest = lowest
         for i in range(node.size):
-            highest = max(highest, scratch.ranks[i] * (scratch.ranks[i] != missing_rank))
+            highest = max(highest, scratch.own.rank[i] * (scratch.own.rank[i] != missing_rank))
     low, high, share = (
         columns.distinct[first + lowest],
         columns.distinct[first + highest],
@@ -39,12 +39,12 @@ def draw_threshold(
         else:
             highest = middle
     for i in range(node.size):
-        scratch.ranks[i] = int(scratch.ranks[i] > lowest) + int(scratch.ranks[i] == missing_rank)
+        scratch.own.rank[i] = int(scratch.own.rank[i] > lowest) + int(scratch.own.rank[i] == missing_rank)
     return threshold, lowest
 
 
 @step
 def in_real_ranks(cut: Cut, threshold: float, last_below: int, missing_rank: int) -> Cut:
-    if cut.right_rank == GAP_RANK:
-        return Cut(cut.score, cut.left_weight, missing_rank - 1, missing_rank, True, 0, math.nan)
-    return Cut(cut.score, cut.left_weight, last_below, last_below + 1, cut.missing_goes_right, 0, threshold)
+    if cut.left_rank > 0:
+        return Cut(cut.score, cut.left_weight, missing_rank - 1, True, 0, math.nan)
+    return Cut(cut.score, cut.left_weight, last_below, cut.missing_goes_right, 0, threshold)

@@ -8,42 +8,68 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rfstudio.kernels import lanes
 from rfstudio.kernels.jit import ix, kernel, step
+from rfstudio.kernels.lanes import WIDE, load, store
 from rfstudio.kernels.layout import (
     FLAG_BITS,
     IS_CATEGORY,
+    MASKED_LEVELS,
     MISSING_GOES_RIGHT,
     WITHHELD,
     Array,
     Membership,
     Trees,
 )
+from rfstudio.kernels.scratch import LOW_HALF
 
-WALKER_BITS = 8
-WALKERS = 1 << WALKER_BITS
-WALKER_MASK = WALKERS - 1
+WALKERS = 256
+_LEVELS_PER_ROUND = 4  # clearing out the walkers that have arrived costs more than a step
 
 
 class Walkers(NamedTuple):
-    row: Array
-    node: Array
-    swapped: Array  # the feature that is read from `donor` instead
-    donor: Array
-    moving: Array  # node << WALKER_BITS | walker, for those not yet known to stand in a leaf
+    """Two numbers to a word, so that there is little to move."""
+
+    rows: Array  # donor << 32 | row
+    nodes: Array  # the feature that is read from the donor instead << 32 | node
 
 
-def allocate_walkers() -> Walkers:
-    row, donor = np.zeros((2, WALKERS), np.uint32)
-    node, swapped, moving = np.zeros((3, WALKERS), np.int64)
-    return Walkers(row, node, swapped, donor, moving)
+class Routes(NamedTuple):
+    """One tree, and the rows to send down it."""
+
+    nodes: Array
+    level_sets: Array
+    has_categories: bool
+    values: Array
+
+
+def allocate_walkers(size: int = WALKERS) -> Walkers:
+    return Walkers(*np.zeros((2, size + WIDE), np.int64))
 
 
 @step
-def goes_right(node: Any, value: float, level_sets: Array) -> bool:
-    is_gap, gaps_go_right = value != value, node["test"] & MISSING_GOES_RIGHT != 0
-    if node["test"] & IS_CATEGORY:
-        return gaps_go_right if is_gap else not _is_listed(level_sets, int(node["value"]), value)
-    return (value > node["value"]) | (is_gap & gaps_go_right)
+def routes_of(trees: Trees, tree: int, values: Array) -> Routes:
+    nodes = trees.nodes[trees.first_node[tree] : trees.first_node[tree + 1]]
+    return Routes(nodes, trees.level_sets, len(trees.level_sets) > 0, values)
+
+
+@step
+def goes_right(limits: Any, tests: Any, values: Any, routes: Routes) -> Any:
+    """In lanes: 1 or 0, from the nodes' `value` and `test` and the rows' values."""
+    is_right = lanes.where(values > limits, lanes.filled(1), 0)
+    if routes.has_categories:
+        is_category = (tests & IS_CATEGORY) > 0
+        levels = lanes.as_whole(
+            lanes.where((values >= 0.0) & (values < MASKED_LEVELS), values, MASKED_LEVELS)
+        )
+        is_left = lanes.as_whole(lanes.filled(-1.0) - limits) >> levels & 1
+        with_lists = lanes.as_bits(is_category & (limits >= 0.0))
+        while with_lists:
+            lane = lanes.bit_length(with_lists) - 1
+            is_listed = _is_listed(routes.level_sets, int(lanes.at(limits, lane)), lanes.at(values, lane))
+            is_left, with_lists = lanes.with_lane(is_left, is_listed, lane), with_lists - (1 << lane)
+        is_right = lanes.where(is_category, lanes.filled(1) - is_left, is_right)
+    return lanes.where(values == values, is_right, tests & MISSING_GOES_RIGHT)
 
 
 @step
@@ -57,39 +83,66 @@ def _is_listed(level_sets: Array, start: int, level: float) -> bool:
 
 
 @step
-def descend(nodes: Array, level_sets: Array, values: Array, walkers: Walkers, count: int, swap: bool) -> None:
-    """Take the first `count` walkers from their nodes to their leaves."""
-    for i in range(count):
-        walkers.moving[i] = walkers.node[i] << WALKER_BITS | i
-    while count > 0:
-        n_kept = 0
-        for i in range(count):
-            walker, here = walkers.moving[i] & WALKER_MASK, walkers.moving[i] >> WALKER_BITS
-            node = nodes[ix(here)]
-            left, feature = np.int64(node["left"]), np.int64(node["test"] >> FLAG_BITS)
-            own_row, donor = walkers.row[walker], walkers.donor[walker]
-            row = donor if swap and feature == walkers.swapped[walker] else own_row
-            child = left + goes_right(node, values[row, feature], level_sets)
-            walkers.node[walker] = here
-            walkers.moving[ix(n_kept)] = child << WALKER_BITS | walker
-            n_kept += left != 0
-        count = n_kept
+def look_up(routes: Routes, nodes: Any) -> tuple[Any, Any, Any]:
+    """In lanes: the nodes' `value`, `left` and `test`."""
+    limits, links = lanes.take_pairs(routes.nodes, nodes & LOW_HALF)
+    return limits, links & LOW_HALF, links >> 32
+
+
+@step
+def read_values(routes: Routes, rows: Any, tests: Any) -> Any:
+    return lanes.take(
+        routes.values, (rows & LOW_HALF) * (routes.values.shape[1] & LOW_HALF) + (tests >> FLAG_BITS)
+    )
+
+
+@step
+def idle_beyond(walkers: Walkers, count: int) -> None:
+    """Lanes beyond the last walker must not stand in another tree."""
+    store(walkers.rows, count, 0)
+    store(walkers.nodes, count, 0)
+
+
+@step
+def descend(routes: Routes, walkers: Walkers, count: int, swap: bool) -> None:
+    """Take the first `count` walkers a round of levels down, or to their leaves."""
+    idle_beyond(walkers, count)
+    for _ in range(_LEVELS_PER_ROUND):
+        for first in range(0, count, WIDE):
+            rows, here = load(walkers.rows, first), load(walkers.nodes, first)
+            limits, left, tests = look_up(routes, here)
+            if swap:
+                rows = lanes.where(tests >> FLAG_BITS == here >> 32, rows >> 32, rows)
+            child = left + goes_right(limits, tests, read_values(routes, rows, tests), routes)
+            store(walkers.nodes, first, lanes.where(left == 0, here, (here & ~LOW_HALF) + child))
 
 
 @kernel
 def find_leaves(trees: Trees, values: Array, members: Membership, walkers: Walkers) -> None:
     """Fill in the leaf of every row that a tree did not draw."""
     for tree in range(len(members.draws)):
-        nodes = trees.nodes[trees.first_node[tree] :]
-        row = 0
-        while row < len(values):
-            count = 0
+        routes, leaves, row, count = routes_of(trees, tree, values), members.leaves[tree], 0, 0
+        while row < len(values) or count:
             while row < len(values) and count < WALKERS:
-                walkers.row[ix(count)] = row
-                walkers.node[ix(count)] = 0
+                walkers.rows[ix(count)], walkers.nodes[ix(count)] = row, 0
                 draws = members.draws[tree, ix(row)]
                 count += (draws == 0) | (draws == WITHHELD)
                 row += 1
-            descend(nodes, trees.level_sets, values, walkers, count, False)
+            descend(routes, walkers, count, False)
+            n_kept = 0
             for i in range(count):
-                members.leaves[tree, walkers.row[i]] = walkers.node[i]
+                own_row, here = walkers.rows[i], walkers.nodes[i]
+                leaves[ix(own_row)] = here
+                walkers.rows[ix(n_kept)], walkers.nodes[ix(n_kept)] = own_row, here
+                n_kept += routes.nodes[ix(here)]["left"] != 0
+            count = n_kept
+
+
+@step
+def list_out_of_bag(draws: Array, rows: Array) -> int:
+    """`rows` needs room for one more than all."""
+    count = 0
+    for row in range(len(draws)):
+        rows[ix(count)] = row
+        count += draws[row] == 0
+    return count

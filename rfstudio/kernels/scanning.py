@@ -6,6 +6,7 @@ classes it is the sum over classes of (left count - l * class share) squared.
 """
 
 import math
+from typing import Any
 
 from rfstudio.kernels.entropy import scan_by_entropy
 from rfstudio.kernels.jit import ix, step
@@ -14,10 +15,10 @@ from rfstudio.kernels.scratch import LOW_HALF, RANK_SHIFT, Cut, Node, Scratch
 
 
 @step
-def class_spread(node: Node, left_weight: float, left_squares: float, overlap: float) -> float:
+def class_spread(node: Node, left_weight: Any, left_squares: Any, overlap: Any) -> Any:
     """`left_squares` is the sum of squared left counts, `overlap` that of left count x class total."""
     share = left_weight * (1 / node.weight)
-    return left_squares - share * (2 * overlap - share * node.squares)
+    return left_squares - share * (overlap * 2 - share * node.squares)
 
 
 @step
@@ -59,15 +60,15 @@ def scan(
 @step
 def best_threshold(
     scratch: Scratch, count: int, node: Node, missing_rank: int, rules: Rules, best: Cut
-) -> tuple[Cut, bool]:
-    """Improve on `best` with a numeric feature, and say whether that succeeded.
+) -> Cut:
+    """The better of `best` and a number's cuts.
 
     Gaps rank last, so the first scan tries them on the right and alone. The second tries them on the left.
     """
     n_missing = 0
     while scratch.items[ix(count - 1 - n_missing)] >> RANK_SHIFT == missing_rank:
         n_missing += 1
-    items, improved = scratch.items, False
+    items = scratch.items
     for gaps_go_left in range(2 if n_missing else 1):
         if gaps_go_left:
             items = scratch.spare
@@ -77,6 +78,5 @@ def best_threshold(
         # Gaps alone on the left mirror a cut of the first scan, and can only beat it by rounding.
         if last_left >= (n_missing if gaps_go_left else 0):
             gaps_right = gaps_go_left == 0 if n_missing else 2 * left_weight < node.weight
-            left_rank, right_rank = items[last_left] >> RANK_SHIFT, items[last_left + 1] >> RANK_SHIFT
-            best, improved = Cut(score, left_weight, left_rank, right_rank, gaps_right, 0, math.nan), True
-    return best, improved
+            best = Cut(score, left_weight, items[last_left] >> RANK_SHIFT, gaps_right, 0, math.nan)
+    return best

@@ -4,12 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfstudio.kernels.jit import LANES
+from rfstudio.kernels.lanes import NARROW, WIDE
 from rfstudio.kernels.layout import Array, Columns
 
 HISTOGRAM_CELLS = 1 << 17
 SMALL_SORT_BITS = 7
 MAX_DIGIT_BITS = 11
+FEW_ENTRIES = 64  # up to here, comparing all pairs is quicker than coarse bins
+FEW_RANKS = 256  # these always get a bin each
+MAX_BINS = 2048
+MAX_TALLIED_LABELS = 64
+WORD_STRIDE = (
+    MAX_BINS + 8
+)  # not a power of two, so that the words of a bin do not compete for a place in the cache
+_MAX_WORDS = MAX_TALLIED_LABELS // 2
 
 # A sampled row is one word, so that a node's rows are read in sequence: class, draws, row number.
 DRAWS_SHIFT, CLASS_SHIFT = 32, 48
@@ -23,25 +31,58 @@ LOW_HALF = 0xFFFFFFFF
 _X_LOG_X = np.arange(1 << 16) * np.log2(np.maximum(np.arange(1 << 16), 1))
 
 
+class Entries(NamedTuple):
+    """Rows, or merged rows, as `tallies` describes them."""
+
+    rank: Array  # int32
+    load: Array  # int64
+    word: Array  # int32; where its word starts in the tallies
+    stride: Array  # how far it can move the left side from the node's mean
+
+
+class Bins(NamedTuple):
+    tally: Array  # int64, word after word; all zero between uses
+    stride: Array  # all zero between uses
+    sum: Array  # of the tallies up to and with this bin
+    left: Array  # the draws on the left of the cut after a bin; this and `spread` start with WIDE zeros
+    spread: Array
+    score: Array
+    open: Array  # the bins that might hide a better cut
+    slot: Array  # by bin: its place in the next round; all zero between uses
+
+
 class Scratch(NamedTuple):
     random: Array
     pending: Array  # the nodes still to split: node, start, end, features known to be constant, depth
+    neighbours: (
+        Array  # by split: where the values around its threshold are in `distinct` (or -1), and its node
+    )
     features: Array  # the draw order, known constants first
-    sampled: Array  # the tree's rows; each node owns a range
-    ranks: Array  # the node's rows in one feature
+    sampled: Array  # the tree's rows; each node owns a range, in the other half than its parent
+    rows: Array  # the node's, and then its first again to fill the lanes
+    own: Entries  # the node's rows, ranked by one feature
+    kept: Entries  # those that still matter
+    levels: Entries  # the node's rows, merged by a category's levels
+    by_class: Entries  # one draw of each class
+    cells: Array  # where in the tallies each entry goes
+    keys: Array  # of `kept`: they order its entries in fewer bits than their ranks
+    places: Array
+    chosen: Array
+    bins: Bins
     items: Array
     spare: Array
     label: Array  # by slot: the class, renumbered within the node
     weight: Array  # by slot: draws
     amount: Array  # by slot: draws x the target's distance from the node's mean
-    small_keys: Array
     digit_counts: Array
     histogram: Array  # all zero between uses
-    class_label: Array  # by class; -1 between uses
+    class_draws: Array  # all zero between uses
+    class_label: Array
     label_class: Array
     class_total: Array  # by label
     class_left: Array  # by label
     level_start: Array  # by level present in the node: its first item
+    level_tally: Array  # by rank; all zero between uses
     level_key: Array
     level_order: Array
     level_is_left: Array
@@ -58,8 +99,18 @@ class Node(NamedTuple):
     weight: float  # draws
     n_labels: int  # classes present; 0 for regression
     squares: float  # the sum of squared class totals
-    prediction: float
+    mean: float  # of the target, from the origin; or the share of the second of two labels
+    origin: float
     is_pure: bool
+
+
+class Packing(NamedTuple):
+    bits: int  # of a field of draws
+    n_words: int
+    bias: int  # keeps sums of amounts positive
+    unit: float  # the amount that 1 stands for
+    steepest: float  # the longest stride of a single draw; known only in large nodes
+    whole: int  # the sum of all loads, if they have one word
 
 
 class Cut(NamedTuple):
@@ -67,37 +118,49 @@ class Cut(NamedTuple):
 
     score: float
     left_weight: float
-    left_rank: int  # numbers: the highest rank on the left
-    right_rank: int  # numbers: the lowest on the right
+    left_rank: int  # numbers: ranks up to this one go left
     missing_goes_right: bool
     n_left_ranks: int  # categories: how much of `left_ranks` is filled
     threshold: float  # of a random cut; NaN for halfway between the two ranks
 
 
-NO_CUT = Cut(-1.0, 0.0, 0, 0, False, 0, np.nan)
+NO_CUT = Cut(-1.0, 0.0, 0, False, 0, np.nan)
 
 
 def allocate_scratch(columns: Columns, n_rows: int, n_classes: int) -> Scratch:
     n_levels = int(columns.missing_rank[columns.is_category].max(initial=0)) + 2
+    n_words = min(max(n_classes, 1), _MAX_WORDS)
+    n_entries = n_rows + MAX_BINS * n_words + 2 * NARROW
     return Scratch(
         random=np.zeros(1, np.uint64),
         pending=np.empty((n_rows + 1, 5), np.int64),
+        neighbours=np.empty((n_rows, 3), np.int64),
         features=np.empty(len(columns.width), np.uint32),
-        sampled=np.empty(n_rows + 1, np.int64),
-        ranks=np.empty(n_rows, np.uint32),
+        sampled=np.empty(2 * (n_rows + WIDE), np.int64),
+        rows=np.zeros(n_rows + 2 * NARROW, np.int32),
+        own=_allocate_entries(n_rows + 2 * NARROW),
+        kept=_allocate_entries(n_entries),
+        levels=_allocate_entries(n_levels + NARROW),
+        by_class=_allocate_entries(n_classes),
+        cells=np.empty(n_entries, np.int32),
+        keys=np.empty(n_entries, np.int32),
+        places=np.empty((1 << SMALL_SORT_BITS) + 2 * NARROW, np.int32),
+        chosen=np.empty(n_entries, np.uint32),
+        bins=_allocate_bins(n_words),
         items=np.empty(n_rows + 1, np.int64),
         spare=np.empty(n_rows + 1, np.int64),
         label=np.empty(2 * n_rows + 1, np.uint16),
-        weight=np.empty(2 * n_rows + 1),
-        amount=np.empty(2 * n_rows + 1),
-        small_keys=np.empty((1 << SMALL_SORT_BITS) + LANES, np.int32),
+        weight=np.empty(2 * n_rows + WIDE),
+        amount=np.empty(2 * n_rows + WIDE),
         digit_counts=np.empty(1 << MAX_DIGIT_BITS, np.uint32),
         histogram=np.zeros(HISTOGRAM_CELLS),
-        class_label=np.full(n_classes, -1, np.int64),
-        label_class=np.empty(n_classes, np.int64),
-        class_total=np.empty(n_classes),
+        class_draws=np.zeros(n_classes, np.int64),
+        class_label=np.empty(n_classes, np.uint16),
+        label_class=np.zeros(n_classes + 2, np.uint16),
+        class_total=np.zeros(n_classes + 1),
         class_left=np.empty(n_classes),
         level_start=np.empty(n_levels, np.int64),
+        level_tally=np.zeros(n_levels + FEW_ENTRIES, np.int64),
         level_key=np.empty(n_levels),
         level_order=np.empty(n_levels, np.int64),
         level_is_left=np.empty(n_levels, np.bool_),
@@ -105,3 +168,16 @@ def allocate_scratch(columns: Columns, n_rows: int, n_classes: int) -> Scratch:
         rank_is_left=np.zeros(n_levels, np.bool_),
         x_log_x=_X_LOG_X,
     )
+
+
+def _allocate_entries(size: int) -> Entries:
+    return Entries(
+        np.zeros(size, np.int32), np.zeros(size, np.int64), np.zeros(size, np.int32), np.zeros(size)
+    )
+
+
+def _allocate_bins(n_words: int) -> Bins:
+    tally, sums = np.zeros((2, n_words * WORD_STRIDE), np.int64)
+    stride, left, spread, score = np.zeros((4, WORD_STRIDE))
+    opened, slot = np.zeros((2, WORD_STRIDE), np.int32)
+    return Bins(tally, stride, sums, left, spread, score, opened, slot)

@@ -1,19 +1,35 @@
-"""Chooses the split of one node, records it, and divides the node's rows."""
+"""Chooses the split of one node.
+
+Gini and variance go by tallies (`narrowing`), which is quick. The rest puts the rows in order and scans them:
+entropy, random cuts, very many classes, and categories with more than two.
+"""
 
 import math
-import sys
-from typing import Any
 
 from rfstudio.kernels.categories import best_subset
+from rfstudio.kernels.describing import label_rows
+from rfstudio.kernels.gathering import gather, rank_gaps_first
 from rfstudio.kernels.jit import ix, step
-from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, Array, Columns, Rules
-from rfstudio.kernels.ordering import gather_ranks, order_items
+from rfstudio.kernels.layout import Columns, Rules
+from rfstudio.kernels.levels import rank_levels, subset_of
+from rfstudio.kernels.narrowing import GAVE_UP, NO_RANK, best_cut
+from rfstudio.kernels.ordering import order_items
+from rfstudio.kernels.packing import pack_node
 from rfstudio.kernels.random import below
 from rfstudio.kernels.random_cuts import GAP_RANK, draw_threshold, in_real_ranks
 from rfstudio.kernels.scanning import best_threshold
-from rfstudio.kernels.scratch import NO_CUT, Cut, Node, Scratch
+from rfstudio.kernels.scratch import (
+    FEW_ENTRIES,
+    FEW_RANKS,
+    MAX_TALLIED_LABELS,
+    NO_CUT,
+    Cut,
+    Node,
+    Packing,
+    Scratch,
+)
 
-_ABOVE_EVERY_VALUE = sys.float_info.max
+_NEARLY = 1 - 1e-9  # far above rounding, and far below the cost of one draw on the wrong side
 
 
 @step
@@ -25,6 +41,13 @@ def choose_split(
     `scratch.features` holds the constants, then the features tried here, then the rest. Drawing one of
     the `n_known` constants inherited from the parent uses up a try, but costs no look at the rows.
     """
+    packing = pack_node(scratch, node, node.size > FEW_ENTRIES and columns.most_ranks > FEW_RANKS)
+    can_tally = not (rules.by_entropy or rules.random_cuts) and node.n_labels <= MAX_TALLIED_LABELS
+    is_labelled = not (rules.by_entropy or node.n_labels > 2)
+    unbeatable = math.inf
+    if node.n_labels == 2 and not rules.by_entropy:
+        unbeatable = node.mean * (1 - node.mean) * _NEARLY
+
     features, n_features = scratch.features, rules.features_per_tree
     best_feature, best = -1, NO_CUT
     n_constant = first_untried = known_undrawn = n_known
@@ -38,30 +61,75 @@ def choose_split(
         feature = features[ix(first_untried + pick)]
         features[ix(first_untried + pick)] = features[ix(first_untried)]
         features[ix(first_untried)] = feature
-        lowest, highest = gather_ranks(columns, feature, scratch, node)
-        if lowest == highest:
+
+        cut, is_constant, is_done = best, False, False
+        if can_tally and not (columns.is_category[feature] and node.n_labels > 2):
+            cut, is_constant, is_done = _try_by_tallies(columns, rules, feature, scratch, node, packing, best)
+        if not is_done:
+            if not is_labelled:
+                label_rows(scratch, node)
+                is_labelled = True
+            cut, is_constant = _try_in_order(columns, rules, feature, scratch, node, packing, cut)
+        if is_constant:
             features[ix(first_untried)] = features[ix(n_constant)]
             features[ix(n_constant)] = feature
             n_constant += 1
-        else:
-            best, improved = _try_feature(columns, rules, feature, scratch, node, (lowest, highest), best)
-            if improved:
-                best_feature = feature
         first_untried += 1
+        if cut.score > best.score:
+            best_feature, best = feature, cut
+            if best.score >= unbeatable:
+                break
     return best_feature, best, n_constant
 
 
 @step
-def _try_feature(
-    columns: Columns,
-    rules: Rules,
-    feature: int,
-    scratch: Scratch,
-    node: Node,
-    span: tuple[int, int],
-    best: Cut,
+def _try_by_tallies(
+    columns: Columns, rules: Rules, feature: int, scratch: Scratch, node: Node, packing: Packing, best: Cut
+) -> tuple[Cut, bool, bool]:
+    """The better of `best` and this feature's cuts, whether it is constant, and whether the search got to its end.
+
+    A number's gaps rank last, so the first round tries them on the right and alone. The second tries them on the left.
+    """
+    is_category, missing_rank = columns.is_category[ix(feature)], columns.missing_rank[ix(feature)]
+    gaps_go_left = False
+    while True:
+        is_merged, count, lowest, highest = gather(columns, feature, scratch, node, packing, not is_category)
+        if lowest == highest:
+            return best, True, True
+        entries, has_gaps = scratch.kept if is_merged else scratch.own, highest == missing_rank
+        if is_category:
+            entries = scratch.levels
+            count, lowest, highest = rank_levels(scratch, node, packing, lowest, highest)
+            if lowest == highest:
+                return best, False, False
+        elif gaps_go_left:
+            lowest -= 1
+            rank_gaps_first(entries.rank, count, missing_rank, lowest)
+
+        score, last_left, left_weight = best_cut(
+            scratch, entries, count, (lowest, highest), node, packing, rules.min_leaf, best.score
+        )
+        if last_left == GAVE_UP:
+            return best, False, False
+        # Gaps alone on the left mirror a cut of the first round, and can only beat it by rounding.
+        if last_left != NO_RANK and not (gaps_go_left and last_left == lowest):
+            gaps_right = not gaps_go_left if has_gaps else 2 * left_weight < node.weight
+            best = Cut(score, left_weight, last_left, gaps_right, 0, math.nan)
+            if is_category:
+                best = subset_of(best, scratch, count, node, missing_rank)
+        if is_category or gaps_go_left or not has_gaps:
+            return best, False, True
+        gaps_go_left = True
+
+
+@step
+def _try_in_order(
+    columns: Columns, rules: Rules, feature: int, scratch: Scratch, node: Node, packing: Packing, best: Cut
 ) -> tuple[Cut, bool]:
-    (lowest, highest), missing_rank = span, columns.missing_rank[feature]
+    _, _, lowest, highest = gather(columns, feature, scratch, node, packing, False)
+    if lowest == highest:
+        return best, True
+    missing_rank = columns.missing_rank[feature]
     is_random = rules.random_cuts and not columns.is_category[feature]
     threshold, last_below = math.nan, 0
     if is_random:
@@ -69,62 +137,8 @@ def _try_feature(
         lowest, highest = 0, GAP_RANK if highest == missing_rank else 1
     count = order_items(scratch, node, lowest, highest, rules.by_entropy)
     if columns.is_category[feature]:
-        return best_subset(scratch, count, node, missing_rank, rules, best)
-    best, improved = best_threshold(
-        scratch, count, node, GAP_RANK if is_random else missing_rank, rules, best
-    )
-    if is_random and improved:
-        best = in_real_ranks(best, threshold, last_below, missing_rank)
-    return best, improved
-
-
-@step
-def record_split(
-    record: Any, columns: Columns, feature: int, cut: Cut, scratch: Scratch, level_sets: Array, n_stored: int
-) -> int:
-    """Write the split in the table's own values. Return how much of `level_sets` is now in use."""
-    first, missing_rank = columns.first_distinct[feature], columns.missing_rank[feature]
-    record["test"] = feature << FLAG_BITS | (MISSING_GOES_RIGHT if cut.missing_goes_right else 0)
-    if columns.is_category[feature]:
-        n_levels = cut.n_left_ranks - (0 if cut.missing_goes_right else 1)
-        record["test"] |= IS_CATEGORY
-        record["value"] = n_stored
-        level_sets[n_stored] = n_levels
-        for i in range(n_levels):
-            level_sets[n_stored + 1 + i] = columns.distinct[first + scratch.left_ranks[i]]
-        return n_stored + 1 + n_levels
-    if cut.right_rank == missing_rank:
-        record["value"] = _ABOVE_EVERY_VALUE
-    elif not math.isnan(cut.threshold):
-        record["value"] = cut.threshold
-    else:
-        low, high = columns.distinct[first + cut.left_rank], columns.distinct[first + cut.right_rank]
-        middle = low / 2 + high / 2
-        record["value"] = middle if low <= middle < high else low
-    return n_stored
-
-
-@step
-def partition(columns: Columns, feature: int, cut: Cut, scratch: Scratch, node: Node) -> int:
-    """Move the left child's rows to the front, keeping their order. Return how many they are."""
-    gather_ranks(columns, feature, scratch, node)
-    is_category = columns.is_category[feature]
-    missing_on_left = -1 if cut.missing_goes_right else columns.missing_rank[feature]
-    for i in range(cut.n_left_ranks):
-        scratch.rank_is_left[scratch.left_ranks[i]] = True
-    n_left = 0
-    for i in range(node.size):
-        rank, word = scratch.ranks[i], scratch.sampled[ix(node.start + i)]
-        if is_category:  # noqa: SIM108
-            goes_left = scratch.rank_is_left[rank]
-        else:
-            goes_left = (rank <= cut.left_rank) | (rank == missing_on_left)
-        # Writing to both sides and advancing one avoids a branch that could not be predicted.
-        scratch.sampled[ix(node.start + n_left)] = word
-        scratch.spare[ix(i - n_left)] = word
-        n_left += goes_left
-    for i in range(node.size - n_left):
-        scratch.sampled[ix(node.start + n_left + i)] = scratch.spare[i]
-    for i in range(cut.n_left_ranks):
-        scratch.rank_is_left[scratch.left_ranks[i]] = False
-    return n_left
+        return best_subset(scratch, count, node, missing_rank, rules, best), False
+    cut = best_threshold(scratch, count, node, GAP_RANK if is_random else missing_rank, rules, best)
+    if is_random and cut.score > best.score:
+        cut = in_real_ranks(cut, threshold, last_below, missing_rank)
+    return cut, False

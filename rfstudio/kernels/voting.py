@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from rfstudio.kernels.jit import ix, kernel, step
+from rfstudio.kernels.jit import ix, kernel, pick, step
 from rfstudio.kernels.layout import Array, Ballots, Membership, Trees
+from rfstudio.kernels.routing import list_out_of_bag
 
 
 class Tally(NamedTuple):
@@ -21,44 +22,67 @@ def add_votes(
     tally: Tally,
     target: Array,
     losses: Array,
+    rows: Array,
 ) -> None:
     """Let each tree vote on the rows that it did not draw.
 
     Unless `target` is empty, `losses[tree, class]` gets three sums as they stand after that tree: the rows
-    with a vote, their loss (wrong or not, or the squared error), and their squared loss.
+    with a vote, their loss (wrong or not, or the squared error), and their squared loss. `rows` is scratch.
     """
+    is_counted = n_classes > 0 and len(target) > 0 and len(members.draws) > 0
+    for row in range(len(target) if is_counted else 0):
+        if tally.n_voters[row]:
+            _count(losses[0], target[row], 1, tally.predicted[row] != target[row])
     for tree in range(len(members.draws)):
-        root = trees.first_node[tree]
-        for row in range(len(tally.predicted)):
-            if members.draws[tree, row]:
-                continue
-            leaf = root + members.leaves[tree, row]
+        for group in range(n_classes if is_counted and tree else 0):
+            for field in range(3):
+                losses[tree, group, field] = losses[tree - 1, group, field]
+        root, leaves = trees.first_node[tree], members.leaves[tree]
+        for i in range(list_out_of_bag(members.draws[tree], rows)):
+            row = rows[i]
+            leaf, before = root + leaves[row], tally.predicted[row]
             value = trees.nodes[ix(leaf)]["value"]
             tally.n_voters[row] += 1
             if len(ballots.first_share):
-                for i in range(ballots.first_share[leaf], ballots.first_share[leaf + 1]):
-                    _cast(tally, row, ballots.classes[i], ballots.shares[i])
+                for share in range(ballots.first_share[leaf], ballots.first_share[leaf + 1]):
+                    _cast(tally, row, ballots.classes[share], ballots.shares[share])
             elif n_classes:
                 _cast(tally, row, int(value), ballots.weights[tree])
             else:
                 # Unlike the sum divided by the count, a running mean of equal values is exact.
-                mean = tally.predicted[row] if tally.n_voters[row] > 1 else value
+                mean = before if tally.n_voters[row] > 1 else value
                 tally.predicted[row] = mean + (value - mean) / tally.n_voters[row]
                 tally.votes[row, 0] += value
+            if is_counted and tally.predicted[row] != before:
+                is_first, actual = tally.n_voters[row] == 1, target[row]
+                was_wrong = (before != actual) & (not is_first)
+                _count(losses[tree], actual, is_first, int(tally.predicted[row] != actual) - int(was_wrong))
+        if len(target) and not n_classes:
+            _sum_squared_errors(tally, target, losses[tree, 0])
 
-        for row in range(len(target)):
-            if tally.n_voters[row]:
-                miss = tally.predicted[row] - target[row]
-                group = ix(int(target[row]) if n_classes else 0)
-                loss = min(miss * miss, 1.0) if n_classes else miss * miss
-                losses[tree, group, 0] += 1
-                losses[tree, group, 1] += loss
-                losses[tree, group, 2] += loss * loss
+
+@step
+def _count(losses: Array, actual: float, n_voted: int, n_wrong: int) -> None:
+    losses[ix(int(actual)), 0] += n_voted
+    losses[ix(int(actual)), 1] += n_wrong
+    losses[ix(int(actual)), 2] += n_wrong
+
+
+@step
+def _sum_squared_errors(tally: Tally, target: Array, sums: Array) -> None:
+    n_voted, total, squares = 0, 0.0, 0.0
+    for row in range(len(target)):
+        if tally.n_voters[row]:
+            loss = (tally.predicted[row] - target[row]) ** 2
+            n_voted += 1
+            total += loss
+            squares += loss * loss
+    sums[0], sums[1], sums[2] = n_voted, total, squares
 
 
 @step
 def _cast(tally: Tally, row: int, voted: int, weight: float) -> None:
-    leader = int(tally.predicted[row]) if tally.predicted[row] >= 0 else voted
+    leader = pick(tally.predicted[row] >= 0, int(tally.predicted[row]), voted)
     tally.votes[row, ix(voted)] += weight
     lead = tally.votes[row, ix(voted)] - tally.votes[row, ix(leader)]
-    tally.predicted[row] = voted if (lead > 0) | ((lead == 0) & (voted < leader)) else leader
+    tally.predicted[row] = pick((lead > 0) | ((lead == 0) & (voted < leader)), voted, leader)

@@ -10,6 +10,7 @@ from rfstudio.data.schema import Schema
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.forest import place_in
 from rfstudio.forest.grove import Grove, times_drawn
+from rfstudio.forest.level_sets import use_masks, with_lists_only
 from rfstudio.forest.oob import OobCounter
 from rfstudio.forest.settings import MAX_TREES, Settings
 from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, NODE, Array, Membership, Trees
@@ -63,19 +64,12 @@ GROWN = record(
 
 def flatten(parts: Sequence[Trees]) -> FlatTrees:
     nodes, sizes, sets, n_stored = [], [], [], 0
-    for part in parts:
-        own = part.nodes.copy()
-        is_category = own["test"] & IS_CATEGORY != 0
-        starts = own["value"][is_category].astype(np.int64)
-        # Groves may share one array of level sets, of which each uses a stretch.
-        first, end = (
-            (starts.min(), starts.max() + 1 + part.level_sets[starts.max()]) if len(starts) else (0, 0)
-        )
-        own["value"][is_category] += n_stored - first
-        n_stored += end - first
-        nodes.append(own)
+    for part in map(with_lists_only, parts):
+        part.nodes["value"][part.nodes["test"] & IS_CATEGORY != 0] += n_stored
+        n_stored += len(part.level_sets)
+        nodes.append(part.nodes)
         sizes.append(np.diff(part.first_node))
-        sets.append(part.level_sets[first:end])
+        sets.append(part.level_sets)
     joined, first_node = np.concatenate(nodes), np.r_[0, np.concatenate(sizes).cumsum()]
     gaps_go_right = joined["test"] & MISSING_GOES_RIGHT != 0
     return FlatTrees(
@@ -136,7 +130,8 @@ def checked_trees(flat: FlatTrees, schema: Schema) -> Trees:
         MISSING_GOES_RIGHT
     )
     nodes["test"][categories] |= IS_CATEGORY
-    return Trees(first_node, nodes, flat.level_sets)
+    use_masks(trees := Trees(first_node, nodes, flat.level_sets))
+    return trees
 
 
 def some_of(trees: Trees, numbers: range) -> Trees:

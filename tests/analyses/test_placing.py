@@ -64,7 +64,10 @@ def test_rows_with_too_few_features_are_refused():
 
 
 def test_new_rows_spread_as_widely_as_training_rows_on_the_out_of_bag_map():
-    fit = tables.grow(tables.noise(75), 200)
-    drawn = draw_map(fit)
-    placed = place_rows(fit, drawn, tables.noise(75, seed=1).values)
-    assert placed.std(axis=0)[:3] == pytest.approx(drawn.coordinates.std(axis=0)[:3], rel=0.1)
+    ratios = []
+    for seed in range(8):
+        fit = tables.grow(tables.noise(75, seed=seed), 200)
+        drawn = draw_map(fit)
+        placed = place_rows(fit, drawn, tables.noise(300, seed=100 + seed).values)
+        ratios.append(placed.std(axis=0)[:3] / drawn.coordinates.std(axis=0)[:3])
+    assert np.mean(ratios, axis=0) == pytest.approx(1, rel=0.1)

@@ -13,10 +13,13 @@ from tests import tables
 def checked_columns(values):
     with Workers(2) as workers:
         columns = rank_columns(tables.dataset(values, np.zeros(len(values))), workers, Progress())
-    by_width = {1: columns.narrow, 2: columns.medium, 4: columns.wide}
     for feature, column in enumerate(values.T):
         distinct = np.unique(column[~np.isnan(column)])
-        ranks = by_width[columns.width[feature]][columns.slot[feature]]
+        ranks = np.frombuffer(
+            columns.ranks, f"<u{columns.width[feature]}", len(column), columns.first_byte[feature]
+        )
+        counts = np.bincount(ranks)
+        assert columns.usual_rank[feature] == (counts.argmax() if counts.max() >= 0.6 * len(column) else -1)
         assert np.array_equal(ranks, np.searchsorted(distinct, column))  # which puts NaN last
         assert columns.missing_rank[feature] == len(distinct)
         assert np.array_equal(columns.distinct[columns.first_distinct[feature] :][: len(distinct)], distinct)

@@ -1,0 +1,87 @@
+"""Carries out a split: divides the node's rows, and writes the test in the table's own values."""
+
+import math
+import sys
+from typing import Any
+
+import numpy as np
+
+from rfstudio.kernels.gathering import locate, rank_of
+from rfstudio.kernels.jit import ix, step
+from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MASKED_LEVELS, MISSING_GOES_RIGHT, Array, Columns
+from rfstudio.kernels.scratch import LOW_HALF, Cut, Node, Scratch
+
+_ABOVE_EVERY_VALUE = sys.float_info.max
+
+
+@step
+def partition(columns: Columns, feature: int, cut: Cut, scratch: Scratch, node: Node) -> tuple[int, int, int]:
+    """Deal the rows into the other half of `scratch.sampled`, the left child's from the front and the right child's
+    from the back. Return where each child starts, and the lowest rank beyond a threshold."""
+    sampled, location, half = scratch.sampled, locate(columns, feature), len(scratch.sampled) >> 1
+    start = front = node.start + half if node.start < half else node.start - half
+    nearest = ix(LOW_HALF)
+    # Writing to both sides and advancing one avoids a branch that could not be predicted.
+    if columns.is_category[ix(feature)]:
+        for i in range(cut.n_left_ranks):
+            scratch.rank_is_left[scratch.left_ranks[i]] = True
+        for i in range(node.size):
+            word = sampled[ix(node.start + i)]
+            sampled[ix(front)] = sampled[ix(front + node.size - 1 - i)] = word
+            front += scratch.rank_is_left[ix(rank_of(columns, location, word))]
+        for i in range(cut.n_left_ranks):
+            scratch.rank_is_left[scratch.left_ranks[i]] = False
+    else:
+        n_on_right = ix(columns.missing_rank[ix(feature)] + cut.missing_goes_right - cut.left_rank - 1)
+        for i in range(node.size):
+            word = sampled[ix(node.start + i)]
+            beyond = ix(rank_of(columns, location, word) - cut.left_rank - 1)  # ranks on the left wrap round
+            nearest = min(nearest, beyond)
+            sampled[ix(front)] = sampled[ix(front + node.size - 1 - i)] = word
+            front += beyond >= n_on_right
+    return start, front, cut.left_rank + 1 + int(np.int64(nearest))
+
+
+@step
+def record_split(
+    record: Any, columns: Columns, feature: int, cut: Cut, right_rank: int, neighbours: Array
+) -> None:
+    """A threshold between two values is left to `place_thresholds`, and levels to `record_levels`."""
+    record["test"] = feature << FLAG_BITS | (MISSING_GOES_RIGHT if cut.missing_goes_right else 0)
+    neighbours[0] = -1
+    if columns.is_category[ix(feature)]:
+        record["test"] |= IS_CATEGORY
+    elif right_rank >= columns.missing_rank[ix(feature)]:
+        record["value"] = _ABOVE_EVERY_VALUE
+    elif not math.isnan(cut.threshold):
+        record["value"] = cut.threshold
+    else:
+        first = columns.first_distinct[ix(feature)]
+        neighbours[0], neighbours[1] = first + cut.left_rank, first + right_rank
+
+
+@step
+def record_levels(
+    record: Any, columns: Columns, feature: int, cut: Cut, scratch: Scratch, level_sets: Array, n_stored: int
+) -> int:
+    """Return how much of `level_sets` is now in use."""
+    first, n_levels = columns.first_distinct[feature], cut.n_left_ranks - (0 if cut.missing_goes_right else 1)
+    level_sets[n_stored], mask, highest = n_levels, 0, 0
+    for i in range(n_levels):
+        highest = level_sets[n_stored + 1 + i] = int(columns.distinct[first + scratch.left_ranks[i]])
+        mask |= 1 << min(highest, MASKED_LEVELS)
+    if highest < MASKED_LEVELS:
+        record["value"] = -1 - mask
+        return max(n_stored, 1)  # which tells the routing that there are categories
+    record["value"] = n_stored
+    return n_stored + 1 + n_levels
+
+
+@step
+def place_thresholds(nodes: Array, distinct: Array, neighbours: Array) -> None:
+    """Halfway between the neighbours. Fetching their values for a whole tree at once overlaps the waits for memory."""
+    for split in range(len(neighbours)):
+        if neighbours[split, 0] >= 0:
+            low, high = distinct[ix(neighbours[split, 0])], distinct[ix(neighbours[split, 1])]
+            middle = low / 2 + high / 2
+            nodes[ix(neighbours[split, 2])]["value"] = middle if (low <= middle) & (middle < high) else low

@@ -1,0 +1,86 @@
+"""Reads one feature's ranks for the rows of a node."""
+
+import math
+
+import numpy as np
+
+from rfstudio.kernels import lanes
+from rfstudio.kernels.jit import ix, step
+from rfstudio.kernels.lanes import NARROW, four_bytes, load, store
+from rfstudio.kernels.layout import MAX_ROWS, Array, Columns
+from rfstudio.kernels.narrowing import copy_entry
+from rfstudio.kernels.scratch import LOW_HALF, Node, Packing, Scratch
+
+_FEWEST_TO_MERGE = 24
+
+
+@step
+def locate(columns: Columns, feature: int) -> tuple[int, int, int]:
+    """Where a feature's ranks start, their width, and the mask of their bits."""
+    width = columns.width[feature] + 0
+    return columns.first_byte[feature], width, (1 << 8 * width) - 1
+
+
+@step
+def rank_of(columns: Columns, location: tuple[int, int, int], sampled: int) -> int:
+    first_byte, width, mask = location
+    return four_bytes(columns.ranks, first_byte + (sampled & LOW_HALF) * width) & mask
+
+
+@step
+def gather(
+    columns: Columns, feature: int, scratch: Scratch, node: Node, packing: Packing, may_merge: bool
+) -> tuple[bool, int, int, int]:
+    """Return whether the entries are merged, their number, and their lowest and highest rank."""
+    if (
+        may_merge
+        and node.size > _FEWEST_TO_MERGE
+        and packing.n_words == 1
+        and columns.usual_rank[ix(feature)] >= 0
+    ):
+        count, lowest, highest = _gather_rare(columns, feature, scratch, node, packing.whole)
+        return True, count, lowest, highest
+    lowest, highest = _gather_all(columns, feature, scratch, node)
+    return False, node.size, lowest, highest
+
+
+@step
+def _gather_all(columns: Columns, feature: int, scratch: Scratch, node: Node) -> tuple[int, int]:
+    """Fill `scratch.own.rank`, and return the lowest and the highest."""
+    location, ranks = locate(columns, feature), scratch.own.rank
+    lowest, highest = lanes.filled(np.int32(MAX_ROWS)), lanes.filled(np.int32(0))
+    for first in range(0, node.size, NARROW):
+        block = lanes.gather(columns.ranks, location[0], location[1], scratch.rows, first) & location[2]
+        store(ranks, first, block)
+        lowest, highest = lanes.smaller(lowest, block), lanes.larger(highest, block)
+    return lanes.smallest(lowest) + 0, lanes.largest(highest) + 0
+
+
+@step
+def _gather_rare(
+    columns: Columns, feature: int, scratch: Scratch, node: Node, whole: int
+) -> tuple[int, int, int]:
+    """Fill `scratch.kept` with the rows off the column's usual value, and merge the others.
+    Return the number of entries, and the lowest and the highest rank."""
+    location, usual, kept, count = locate(columns, feature), columns.usual_rank[feature], scratch.kept, 0
+    for i in range(node.size):
+        rank = rank_of(columns, location, scratch.sampled[ix(node.start + i)])
+        kept.rank[ix(count)], scratch.chosen[ix(count)] = rank, i
+        count += rank != usual
+    lowest, highest, rest = LOW_HALF, 0, whole
+    for place in range(count):
+        copy_entry(scratch.own, scratch.chosen[place], kept, place)
+        rest -= kept.load[place]
+        lowest, highest = min(lowest, kept.rank[place]), max(highest, kept.rank[place])
+    if count == node.size:
+        return count, lowest, highest
+    kept.rank[ix(count)], kept.load[ix(count)], kept.word[ix(count)] = usual, rest, 0
+    kept.stride[ix(count)] = math.inf  # not known, so its bin stays open
+    return count + 1, min(lowest, usual), max(highest, usual)
+
+
+@step
+def rank_gaps_first(ranks: Array, count: int, missing_rank: int, first_rank: int) -> None:
+    for first in range(0, count, NARROW):
+        block = load(ranks, first)
+        store(ranks, first, lanes.where(block < missing_rank, block, first_rank))

@@ -1,0 +1,61 @@
+"""Lets the search for a threshold divide a category, for a number or two classes.
+
+The best subset of levels is then a stretch of them in the order of their mean target (Fisher 1958). So each level
+becomes one entry, ranked by its mean. As in `categories`, a gap is a level and the lighter side is the left one.
+"""
+
+import math
+
+from rfstudio.kernels.jit import ix, step
+from rfstudio.kernels.lanes import WIDE, store
+from rfstudio.kernels.scratch import FEW_ENTRIES, Cut, Node, Packing, Scratch
+from rfstudio.kernels.tallies import add_up, count_smaller
+
+_HIGHEST_RANK = 1 << 29
+
+
+@step
+def rank_levels(
+    scratch: Scratch, node: Node, packing: Packing, lowest: int, highest: int
+) -> tuple[int, int, int]:
+    """Fill `scratch.levels` from `scratch.own`. Return their number, and their lowest and highest rank."""
+    own, levels, tally = scratch.own, scratch.levels, scratch.level_tally
+    keys, is_renumbered = own.rank, node.size <= FEW_ENTRIES and highest - lowest > 2 * node.size
+    if is_renumbered:
+        count_smaller(own.rank, node.size, scratch.places)
+        keys, lowest, highest = scratch.places, 0, node.size - 1
+        for i in range(node.size):
+            scratch.keys[ix(keys[i])] = own.rank[i]
+    store(own.load, node.size, 0)
+    store(own.load, node.size + WIDE, 0)
+    add_up(tally, keys, own.load, node.size)
+    count = 0
+    for key in range(lowest, highest + 1):
+        levels.load[ix(count)], tally[ix(key)] = tally[ix(key)], 0
+        scratch.level_order[ix(count)] = scratch.keys[ix(key)] if is_renumbered else key
+        count += levels.load[ix(count)] != 0
+
+    least, most = math.inf, -math.inf
+    for i in range(count):
+        amount = (levels.load[i] >> packing.bits) * packing.unit
+        mean = scratch.level_key[i] = amount / (levels.load[i] & ((1 << packing.bits) - 1))
+        levels.stride[i] = abs(amount)
+        least, most = min(least, mean), max(most, mean)
+    if least == most:
+        return count, 0, 0
+    for i in range(count):
+        levels.rank[i] = int((scratch.level_key[i] - least) / (most - least) * _HIGHEST_RANK)
+    return count, 0, _HIGHEST_RANK
+
+
+@step
+def subset_of(cut: Cut, scratch: Scratch, count: int, node: Node, missing_rank: int) -> Cut:
+    """From a cut along the ranks of `scratch.levels`."""
+    is_lighter, n_left = 2 * cut.left_weight <= node.weight, 0
+    for i in range(count):
+        scratch.left_ranks[ix(n_left)] = scratch.level_order[i]
+        n_left += (scratch.levels.rank[i] <= cut.left_rank) == is_lighter
+    gaps_right = scratch.left_ranks[ix(n_left - 1)] != missing_rank
+    return Cut(
+        cut.score, min(cut.left_weight, node.weight - cut.left_weight), 0, gaps_right, n_left, math.nan
+    )

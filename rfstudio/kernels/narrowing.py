@@ -1,0 +1,176 @@
+"""Finds a number's best threshold by Gini or variance, exactly, without sorting.
+
+Rows are tallied in bins. Where every bin holds one value, that is all. Otherwise a bound shows which few bins
+could hide a better cut. Only their rows go on to finer bins, and each stretch between them becomes one entry.
+"""
+
+import math
+
+import numpy as np
+
+from rfstudio.kernels import lanes
+from rfstudio.kernels.jit import ix, step
+from rfstudio.kernels.lanes import NARROW, WIDE, load, store
+from rfstudio.kernels.layout import Array
+from rfstudio.kernels.scratch import (
+    FEW_ENTRIES,
+    FEW_RANKS,
+    MAX_BINS,
+    WORD_STRIDE,
+    Entries,
+    Node,
+    Packing,
+    Scratch,
+)
+from rfstudio.kernels.tallies import (
+    count_smaller,
+    find_open_bins,
+    first_bin_with,
+    score_bins,
+    score_cuts,
+    tally,
+)
+
+NO_RANK = -2  # below the gaps, even when they are ranked first
+GAVE_UP = -3  # nearly all cuts are about equally good, so bins exclude none
+_ENTRIES_PER_BIN = 4
+_COMPARED_IN_PAIRS = 16
+_BEYOND = np.iinfo(np.int32).max
+
+
+@step
+def best_cut(
+    scratch: Scratch,
+    entries: Entries,
+    count: int,
+    span: tuple[int, int],
+    node: Node,
+    packing: Packing,
+    min_leaf: int,
+    score: float,
+) -> tuple[float, int, float]:
+    """The best cut that beats `score`: its score, its last rank on the left (or NO_RANK), its left weight."""
+    if count <= _COMPARED_IN_PAIRS and packing.n_words == 1:
+        return _best_among_few(scratch, entries, count, node, packing, min_leaf, score)
+    keys, lowest, n_keys = entries.rank, span[0], span[1] - span[0] + 1
+    last_left, left_weight, shift = NO_RANK, 0.0, 32
+    while True:
+        if count <= FEW_ENTRIES and n_keys > max(count, WIDE) + (count * count >> 5):
+            count_smaller(keys, count, scratch.places)
+            keys, lowest, n_keys = scratch.places, 0, count
+        shift = min(shift - 1, _shift_for(count, n_keys))
+        n_bins = ((n_keys - 1) >> shift) + 1
+        if n_bins > MAX_BINS:
+            return score, GAVE_UP, 0.0
+        tally(scratch, entries, keys, count, lowest, shift, node.n_labels > 2)
+        best = score_bins(scratch, node, packing, n_bins, min_leaf)
+        if best > score:
+            last_bin = first_bin_with(scratch, best)
+            score, left_weight = best, scratch.bins.left[ix(last_bin + WIDE)]
+            last_left = _last_rank_before(entries.rank, keys, count, lowest + ((last_bin + 1) << shift))
+        n_open = find_open_bins(scratch, node, packing, n_bins, min_leaf, score) if shift else 0
+        if n_open == 0:
+            return score, last_left, left_weight
+        n_slots = _number_open_bins(scratch, n_open, n_bins)
+        count = _keep_open_rows(scratch, entries, keys, count, lowest, shift)
+        count = _add_stretches(scratch, count, n_open, n_bins, packing, shift)
+        entries, keys, lowest, n_keys = scratch.kept, scratch.keys, 0, n_slots << shift
+
+
+@step
+def _best_among_few(
+    scratch: Scratch, entries: Entries, count: int, node: Node, packing: Packing, min_leaf: int, score: float
+) -> tuple[float, int, float]:
+    """For loads of one word. The cut after each entry is summed up from all entries."""
+    best = lanes.filled(-1.0)
+    for first in range(0, count, 2 * WIDE):
+        front, back = lanes.widened(entries.rank, first), lanes.widened(entries.rank, first + WIDE)
+        front_sums = back_sums = lanes.filled(packing.whole + (packing.bias << packing.bits))
+        for i in range(count):
+            rank, own = lanes.filled(entries.rank[i] + 0), lanes.filled(entries.load[i])
+            front_sums -= lanes.where(rank > front, own, 0)
+            back_sums -= lanes.where(rank > back, own, 0)
+        store(scratch.bins.sum, first, front_sums)
+        store(scratch.bins.sum, first + WIDE, back_sums)
+    for first in range(0, count, WIDE):
+        scores, left, _ = score_cuts(scratch, node, packing, first, min_leaf)
+        scores = lanes.where(lanes.first_wide(count - first), scores, -1.0)
+        store(scratch.bins.left, first + WIDE, left)
+        store(scratch.bins.score, first, scores)
+        best = lanes.larger(best, scores)
+    top = lanes.largest(best)
+    if top <= score:
+        return score, NO_RANK, 0.0
+    last = ix(first_bin_with(scratch, top))
+    return top, entries.rank[last] + 0, scratch.bins.left[last + ix(WIDE)]
+
+
+@step
+def _shift_for(count: int, n_keys: int) -> int:
+    """How many low bits of a key its bin ignores."""
+    if count <= FEW_ENTRIES or n_keys <= min(max(count, FEW_RANKS), MAX_BINS):
+        return 0
+    n_wanted = min(count // _ENTRIES_PER_BIN, MAX_BINS // 2)
+    return lanes.bit_length((n_keys - 1) // n_wanted)
+
+
+@step
+def _last_rank_before(ranks: Array, keys: Array, count: int, end: int) -> int:
+    store(keys, count, _BEYOND)
+    last = lanes.filled(np.int32(NO_RANK))
+    for first in range(0, count, NARROW):
+        last = lanes.larger(last, lanes.where(load(keys, first) < end, load(ranks, first), NO_RANK))
+    return lanes.largest(last) + 0
+
+
+@step
+def _number_open_bins(scratch: Scratch, n_open: int, n_bins: int) -> int:
+    """Give consecutive slots to the open bins and to the stretches around them. Return how many there are."""
+    bins, n_slots, previous = scratch.bins, 1, -1
+    for i in range(n_open):
+        n_slots += (bins.open[i] > previous + 1) & (i > 0)
+        previous = bins.open[i]
+        bins.slot[ix(previous)] = n_slots
+        n_slots += 1
+    return n_slots
+
+
+@step
+def _keep_open_rows(
+    scratch: Scratch, entries: Entries, keys: Array, count: int, lowest: int, shift: int
+) -> int:
+    chosen, slots, n_kept = scratch.chosen, scratch.bins.slot, 0
+    for i in range(count):
+        chosen[ix(n_kept)] = i
+        n_kept += slots[ix((keys[i] - lowest) >> shift)] != 0
+    for place in range(n_kept):
+        i = chosen[place]
+        key = keys[i] - lowest
+        scratch.keys[place] = slots[ix(key >> shift)] << shift | key & ((1 << shift) - 1)
+        scratch.kept.rank[place] = entries.rank[i]
+        copy_entry(entries, i, scratch.kept, place)
+    return n_kept
+
+
+@step
+def copy_entry(source: Entries, i: int, sink: Entries, place: int) -> None:
+    sink.load[place], sink.word[place], sink.stride[place] = source.load[i], source.word[i], source.stride[i]
+
+
+@step
+def _add_stretches(
+    scratch: Scratch, count: int, n_open: int, n_bins: int, packing: Packing, shift: int
+) -> int:
+    """The closed bins before an open one, merged. Cuts beside them have been scored, so they need no rank.
+    Those after the last are on the right of every cut that is left to try."""
+    bins, kept, previous = scratch.bins, scratch.kept, -1
+    for i in range(n_open):
+        opened = bins.open[i]
+        for word in range(0, packing.n_words * WORD_STRIDE if opened > previous + 1 else 0, WORD_STRIDE):
+            before = bins.sum[ix(word + previous)] if i else packing.bias << packing.bits
+            kept.load[ix(count)], kept.word[ix(count)] = bins.sum[ix(word + opened - 1)] - before, word
+            kept.rank[ix(count)], kept.stride[ix(count)] = NO_RANK, math.nan  # which opens no bin
+            scratch.keys[ix(count)] = (bins.slot[ix(opened)] - 1) << shift
+            count += 1
+        bins.slot[ix(opened)], previous = 0, opened
+    return count

@@ -1,0 +1,153 @@
+"""Adds up the loads of entries in bins, and scores the cuts between the bins, several at once."""
+
+from typing import Any
+
+import numpy as np
+
+from rfstudio.kernels import lanes
+from rfstudio.kernels.jit import ix, step
+from rfstudio.kernels.lanes import NARROW, WIDE, load, store
+from rfstudio.kernels.layout import Array
+from rfstudio.kernels.scanning import class_spread
+from rfstudio.kernels.scratch import WORD_STRIDE, Entries, Node, Packing, Scratch
+
+_UNREAD_CELL = WORD_STRIDE - 1  # takes what the lanes beyond the last entry hold
+
+
+@step
+def count_smaller(keys: Array, count: int, places: Array) -> None:
+    """Equal keys get equal places."""
+    for first in range(0, count, 2 * NARROW):
+        front, back = load(keys, first), load(keys, first + NARROW)
+        front_places = back_places = lanes.filled(np.int32(0))
+        for i in range(count):
+            front_places = lanes.add_truths(front_places, front > keys[i])
+            back_places = lanes.add_truths(back_places, back > keys[i])
+        store(places, first, front_places)
+        store(places, first + NARROW, back_places)
+
+
+@step
+def tally(
+    scratch: Scratch, entries: Entries, keys: Array, count: int, lowest: int, shift: int, by_class: bool
+) -> None:
+    if shift:
+        _find_cells(scratch.cells, entries, keys, count, lowest, shift, False)
+        add_up(scratch.bins.stride, scratch.cells, entries.stride, count)
+    if by_class or not shift:
+        _find_cells(scratch.cells, entries, keys, count, lowest, shift, by_class)
+    add_up(scratch.bins.tally, scratch.cells, entries.load, count)
+
+
+@step
+def _find_cells(
+    cells: Array, entries: Entries, keys: Array, count: int, lowest: int, shift: int, by_class: bool
+) -> None:
+    for first in range(0, count, NARROW):
+        own = (load(keys, first) - lowest) >> shift
+        if by_class:
+            own += load(entries.word, first)
+        store(cells, first, lanes.where(lanes.first_narrow(count - first), own, _UNREAD_CELL))
+
+
+@step
+def add_up(totals: Array, cells: Array, numbers: Array, count: int) -> None:
+    """Unrolled, since the processor makes an addition in memory wait for the last one by the same instruction."""
+    for first in range(0, count, NARROW):
+        for lane in range(NARROW):
+            totals[ix(cells[ix(first + lane)])] += numbers[ix(first + lane)]
+
+
+@step
+def score_cuts(
+    scratch: Scratch, node: Node, packing: Packing, first: int, min_leaf: int
+) -> tuple[Any, Any, Any]:
+    """From some lanes of `bins.sum`: the scores (-1 where not allowed), the draws on the left, and the spreads."""
+    if node.n_labels > 2:
+        left, spread = _unpack_classes(scratch, node, packing.bits, first)
+    else:
+        left, spread = _unpack_amounts(load(scratch.bins.sum, first), packing)
+    right = lanes.filled(node.weight) - left
+    return lanes.where(lanes.smaller(left, right) >= min_leaf, spread / (left * right), -1.0), left, spread
+
+
+@step
+def score_bins(scratch: Scratch, node: Node, packing: Packing, n_bins: int, min_leaf: int) -> float:
+    """Empty the tallies into running sums, score the cut after each bin, and return the best score or -1."""
+    bins = scratch.bins
+    for start in range(0, packing.n_words * WORD_STRIDE, WORD_STRIDE):
+        carried = lanes.filled(np.int64(packing.bias << packing.bits))
+        for cell in range(start, start + n_bins, WIDE):
+            sums = lanes.running_sum(load(bins.tally, cell))
+            store(bins.tally, cell, 0)
+            store(bins.sum, cell, sums + carried)
+            carried += lanes.last_in_all(sums)
+    best = lanes.filled(-1.0)
+    for first in range(0, n_bins, WIDE):
+        scores, left, spread = score_cuts(scratch, node, packing, first, min_leaf)
+        store(bins.left, first + WIDE, left)
+        store(bins.spread, first + WIDE, spread)
+        store(bins.score, first, scores)
+        best = lanes.larger(best, scores)
+    return lanes.largest(best)
+
+
+@step
+def first_bin_with(scratch: Scratch, score: float) -> int:
+    first = found = 0
+    while not found:
+        found = lanes.as_bits(load(scratch.bins.score, first) == score)
+        first += WIDE
+    return first - WIDE + lanes.bit_length(found & -found) - 1
+
+
+@step
+def _unpack_amounts(sums: Any, packing: Packing) -> tuple[Any, Any]:
+    amount = (lanes.as_real(sums >> packing.bits) - packing.bias) * packing.unit
+    return lanes.as_real(sums & ((1 << packing.bits) - 1)), amount * amount
+
+
+@step
+def _unpack_classes(scratch: Scratch, node: Node, bits: int, cell: int) -> tuple[Any, Any]:
+    left = squares = overlap = lanes.filled(0.0)
+    fields, room = load(scratch.bins.sum, cell), 64
+    for label in range(node.n_labels):
+        if room < bits:
+            cell += WORD_STRIDE
+            fields, room = load(scratch.bins.sum, cell), 64
+        count = lanes.as_real(fields & ((1 << bits) - 1))
+        fields >>= bits
+        room -= bits
+        left += count
+        squares += count * count
+        overlap += count * scratch.class_total[label]
+    return left, lanes.larger(class_spread(node, left, squares, overlap), 0.0)
+
+
+@step
+def find_open_bins(
+    scratch: Scratch, node: Node, packing: Packing, n_bins: int, min_leaf: int, score: float
+) -> int:
+    """List the bins within which some cut might beat `score`, and return how many they are.
+
+    The root of the spread is the distance that the left side has strayed from the node's mean, and each row moves it
+    by at most its stride. So within a bin it stays below half the sum of its values at both ends and of the strides.
+    To stray that far, either side needs at least that distance over the steepest stride in draws.
+    """
+    bins, n_open, weight = scratch.bins, 0, lanes.filled(node.weight)
+    for first in range(0, n_bins, WIDE):
+        store(bins.spread, first + WIDE, lanes.root(load(bins.spread, first + WIDE)))
+    for first in range(0, n_bins, WIDE):
+        strides = load(bins.stride, first)
+        store(bins.stride, first, 0.0)
+        reach = (load(bins.spread, first + WIDE - 1) + load(bins.spread, first + WIDE) + strides) * 0.5
+        before, after = load(bins.left, first + WIDE - 1), load(bins.left, first + WIDE)
+        needed = lanes.smaller(reach * (1 / packing.steepest), node.weight / 2)
+        lighter = lanes.larger(lanes.smaller(before, weight - after), lanes.larger(needed, min_leaf))
+        has_cuts = (after - before > 1.0) & (lanes.smaller(after, weight - before) > min_leaf)
+        found = lanes.as_bits(has_cuts & (reach * reach > lighter * (weight - lighter) * score))
+        if found:
+            for lane in range(WIDE):
+                bins.open[ix(n_open)] = first + lane
+                n_open += found >> lane & 1
+    return n_open

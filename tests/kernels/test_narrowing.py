@@ -1,0 +1,110 @@
+"""Large nodes, where coarse bins and a bound stand in for sorting, against sorting."""
+
+import numpy as np
+import pytest
+
+from tests import naive, tables
+
+COLUMNS = {
+    "continuous": lambda rng, n: rng.normal(size=n),
+    "few values": lambda rng, n: rng.integers(12, size=n),
+    "some hundred values": lambda rng, n: rng.integers(700, size=n),
+    "sparse": lambda rng, n: rng.normal(size=n) * (rng.random(n) < 0.2),
+    "gaps": lambda rng, n: np.where(rng.random(n) < 0.2, np.nan, rng.normal(size=n)),
+    "mostly gaps": lambda rng, n: np.where(rng.random(n) < 0.8, np.nan, rng.normal(size=n)),
+}
+TARGETS = {
+    "number": (0, lambda rng, signal: signal + rng.normal(size=len(signal))),
+    "heavy tails": (0, lambda rng, signal: signal + rng.standard_cauchy(size=len(signal)) ** 3),
+    "far from zero": (0, lambda rng, signal: 1e6 + np.round(signal)),
+    "two classes": (2, lambda rng, signal: signal > rng.normal(size=len(signal))),
+    "a rare class": (2, lambda rng, signal: rng.random(len(signal)) < 0.02),
+    "four classes": (4, lambda rng, signal: (signal + rng.normal(size=len(signal))) % 4 // 1),
+    "several words of classes": (
+        30,
+        lambda rng, signal: (5 * signal + rng.normal(size=len(signal))) % 30 // 1,
+    ),
+    "too many classes to tally": (
+        90,
+        lambda rng, signal: (20 * signal + rng.normal(size=len(signal))) % 90 // 1,
+    ),
+}
+
+
+def best_gain_in_order(keys, outcomes, draws, min_leaf):
+    order = np.argsort(keys)
+    centred = draws[:, None] * (outcomes - np.average(outcomes, axis=0, weights=draws))
+    left, sums = np.cumsum(draws[order])[:-1], np.cumsum(centred[order], axis=0)[:-1]
+    right = draws.sum() - left
+    is_allowed = (keys[order][1:] > keys[order][:-1]) & (np.minimum(left, right) >= min_leaf)
+    return ((sums**2).sum(axis=1) * (1 / left + 1 / right))[is_allowed].max(initial=-np.inf)
+
+
+def orderings(feature, column, outcomes, draws):
+    if feature.levels is None:
+        return [np.nan_to_num(column, nan=side) for side in (np.inf, -np.inf)]
+    _, level = np.unique(column, return_inverse=True)
+    means = np.bincount(level, draws * outcomes[:, 0]) / np.bincount(level, draws)
+    return [np.argsort(np.argsort(means))[level]]
+
+
+def assert_best_splits(data, n_nodes=60, **settings):
+    """Of the largest nodes and of some others."""
+    fit = tables.grow(data, 1, features_per_node="all", **settings)
+    [tree], outcomes = naive.trees(fit), naive.outcomes(data)
+    rows_by_node = {0: np.flatnonzero(tree.draws)}
+    for index in tree.splits:
+        rows, left = rows_by_node[index], tree.nodes["left"][index]
+        goes_left = np.array([tree.child(index, row) == left for row in data.values[rows]])
+        rows_by_node[left], rows_by_node[left + 1] = rows[goes_left], rows[~goes_left]
+    by_size = sorted(tree.splits, key=lambda index: -len(rows_by_node[index]))
+    for index in {*by_size[: n_nodes // 2], *by_size[:: len(by_size) // (n_nodes // 2) + 1]}:
+        rows, left = rows_by_node[index], tree.nodes["left"][index]
+        own, draws = outcomes[rows] - outcomes[rows[0]], tree.draws[rows]
+        best = max(
+            best_gain_in_order(keys, own, draws, fit.rules.min_leaf)
+            for feature, column in zip(data.schema.features, data.values[rows].T, strict=True)
+            for keys in orderings(feature, column, own, draws)
+        )
+        gain = best_gain_in_order(np.isin(rows, rows_by_node[left]), own, draws, fit.rules.min_leaf)
+        assert gain == pytest.approx(best, rel=1e-8, abs=1e-9)
+        assert tree.gains[index] * data.n_rows == pytest.approx(gain, rel=1e-7, abs=1e-9)
+    return tree
+
+
+def table(kinds, target, n_rows, seed=0):
+    rng, (n_classes, make_target) = np.random.default_rng(seed), TARGETS[target]
+    values = np.column_stack([COLUMNS[kind](rng, n_rows) for kind in kinds]).astype(float)
+    signal = np.nan_to_num(values[:, -1], nan=0.3)
+    return tables.dataset(values, make_target(rng, signal / signal.std()), n_classes)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_every_kind_of_column_is_cut_at_its_best(kind, target):
+    assert_best_splits(table([kind, kind], target, 1500), max_depth=10)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("min_leaf", [1, 40])
+def test_a_long_table_is_narrowed_down_in_several_rounds(target, min_leaf):
+    assert_best_splits(table(list(COLUMNS)[::-1], target, 20_000), 8, max_depth=3, min_leaf=min_leaf)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_where_all_cuts_are_nearly_as_good_the_best_is_still_found(n_classes):
+    numbers = np.arange(30_000)
+    data = tables.dataset(numbers, numbers % (n_classes or 2), n_classes)
+    assert_best_splits(data, 4, max_depth=2, sampling="all-rows", n_folds=2, min_leaf=3000)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2])
+@pytest.mark.parametrize("n_levels", [3, 49, 51, 300, 3000])
+def test_levels_are_divided_at_the_best_cut_along_their_means(n_levels, n_classes):
+    rng = np.random.default_rng(n_levels)
+    levels = rng.integers(n_levels, size=(4000, 2))
+    target = rng.normal(size=n_levels)[levels[:, 1]] + 2 * rng.normal(size=4000)
+    values = np.where(rng.random(levels.shape) < 0.05, np.nan, levels)
+    data = tables.dataset(values, target > 0 if n_classes else target, n_classes, [0, 1])
+    tree = assert_best_splits(data, max_depth=12)
+    assert tree.leaves[:300].tolist() == [tree.path(row)[-1] for row in data.values[:300]]

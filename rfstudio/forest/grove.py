@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -66,13 +67,22 @@ def stop_flag(progress: Progress) -> Array:
     return np.frombuffer(progress.stop_flag, np.uint8)
 
 
+class _Room(NamedTuple):
+    """For the largest possible trees. It costs nothing until it is written to, and little when used again."""
+
+    nodes: Array
+    gains: Array
+    level_sets: Array
+    scratch: Scratch
+
+
 class Grower:
     """Grows any groves of one forest, from any threads."""
 
     def __init__(self, dataset: Dataset, columns: Columns, settings: Settings) -> None:
         self._dataset, self._columns, self._n_folds = dataset, columns, settings.n_folds
         self._rules, self._sampler = settings.rules(dataset), Sampler(dataset, settings)
-        self._spare_scratch: list[Scratch] = []
+        self._spare_rooms: list[_Room] = []
 
     def grow(self, numbers: range, progress: Progress) -> Grove:
         grove = self._grow(numbers.start, self._sampler.draws(numbers), progress)
@@ -84,18 +94,8 @@ class Grower:
     def _grow(self, first_tree: int, draws: Array, progress: Progress) -> Grove:
         dataset, columns = self._dataset, self._columns
         members = Membership(draws, np.empty(draws.shape, np.uint32))
-        try:
-            scratch = self._spare_scratch.pop()
-        except IndexError:
-            scratch = allocate_scratch(columns, dataset.n_rows, dataset.n_classes)
-
-        # Room for the largest possible trees costs nothing until it is written to. A row is on the lighter
-        # side of a split at most log2(n) times, which bounds the levels stored.
-        n_drawn = int(np.count_nonzero(draws))
-        level_room = n_drawn * (dataset.n_rows.bit_length() + 4) if columns.is_category.any() else 0
-        first_node = np.empty(len(draws) + 1, np.int64)
-        trees = Trees(first_node, np.empty(2 * n_drawn, NODE), np.empty(level_room, np.uint32))
-        gains = np.empty(2 * n_drawn)
+        room, first_node = self._find_room(int(np.count_nonzero(draws))), np.empty(len(draws) + 1, np.int64)
+        trees = Trees(first_node, room.nodes, room.level_sets)
         n_levels = grow_trees(
             columns,
             dataset.target,
@@ -103,14 +103,28 @@ class Grower:
             first_tree,
             members,
             trees,
-            gains,
-            scratch,
+            room.gains,
+            room.scratch,
             stop_flag(progress),
         )
         progress.check()
-        self._spare_scratch.append(scratch)
-
-        n_nodes = first_node[-1]
-        trees = Trees(first_node, trees.nodes[:n_nodes].copy(), trees.level_sets[:n_levels].copy())
+        trees = Trees(first_node, room.nodes[: first_node[-1]].copy(), room.level_sets[:n_levels].copy())
+        gains = room.gains[: first_node[-1]].copy()
+        self._spare_rooms.append(room)
         find_leaves(trees, dataset.values, members, allocate_walkers())
-        return Grove(first_tree, trees, gains[:n_nodes].copy(), members)
+        return Grove(first_tree, trees, gains, members)
+
+    def _find_room(self, n_drawn: int) -> _Room:
+        try:
+            room = self._spare_rooms.pop()
+            if len(room.nodes) >= 2 * n_drawn:
+                return room
+            scratch = room.scratch
+        except IndexError:
+            scratch = allocate_scratch(self._columns, self._dataset.n_rows, self._dataset.n_classes)
+        n_drawn += n_drawn // 8
+        # A row is on the lighter side of a split at most log2(n) times, which bounds the levels stored.
+        n_levels = n_drawn * (self._dataset.n_rows.bit_length() + 4) if self._columns.is_category.any() else 0
+        return _Room(
+            np.empty(2 * n_drawn, NODE), np.empty(2 * n_drawn), np.empty(n_levels, np.uint32), scratch
+        )

@@ -1,70 +1,81 @@
 """Encodes the features once as dense ranks, so that growing never compares floats."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rfstudio.data.dataset import Dataset
 from rfstudio.kernels.layout import Array, Columns
+from rfstudio.kernels.ranks import number_values
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
-_CELLS_PER_BLOCK = 1 << 16
+_CELLS_PER_BLOCK = 1 << 15
 _USUAL_SHARE = 0.6
-_RANK_TYPES = (np.uint8, np.uint16, np.uint32)
+_BYTES_IN_CACHE = 1 << 20
+_LONGEST_ROW = 512  # in bytes; beyond it, the features tried at a node seldom share a line of the cache
+
+
+class _Block(NamedTuple):
+    ranks: Array  # as bytes, the narrowest features first
+    width: Array
+    first_byte: Array
+    usual_rank: Array
+    n_distinct: Array
+    distinct: Array
 
 
 def rank_columns(dataset: Dataset, workers: Workers, progress: Progress) -> Columns:
-    step = max(1, _CELLS_PER_BLOCK // dataset.n_rows)
-    blocks = (dataset.values[:, start : start + step] for start in range(0, dataset.n_features, step))
-    parts = []
-    for part in workers.map(_rank_block, blocks):
+    n_rows, step = dataset.n_rows, max(1, _CELLS_PER_BLOCK // dataset.n_rows)
+    blocks: list[_Block] = []
+    n_bytes = 0
+    parts = (dataset.values[:, start : start + step] for start in range(0, dataset.n_features, step))
+    for block in workers.map(_rank_block, parts):
         progress.check()
-        parts.append(part)
-    ranks, width, first_byte, usual_rank, n_distinct, distinct = zip(*parts, strict=True)
-    block_starts = np.cumsum([0, *map(len, ranks)])
-    counts = np.concatenate(n_distinct)
+        blocks.append(block._replace(first_byte=block.first_byte + n_bytes))
+        n_bytes += len(block.ranks)
+    width, first_byte, usual_rank, n_distinct, distinct = map(
+        np.concatenate, list(zip(*blocks, strict=True))[1:]
+    )
+
+    row_bytes = n_bytes // n_rows if _BYTES_IN_CACHE < n_bytes <= _LONGEST_ROW * n_rows else 0
+    ranks = np.zeros(n_bytes + row_bytes * n_rows + 3, np.uint8)
+    np.concatenate([block.ranks for block in blocks], out=ranks[:n_bytes])
+    for start, size in zip(first_byte, width.tolist(), strict=True) if row_bytes else ():
+        kind = f"<u{size}"
+        by_row = np.ndarray(n_rows, kind, ranks, n_bytes + start // n_rows, (row_bytes,))
+        by_row[:] = np.frombuffer(ranks, kind, n_rows, start)
     return Columns(
-        ranks=np.concatenate([*ranks, np.zeros(3, np.uint8)]),
-        width=np.concatenate(width),
-        first_byte=np.concatenate(
-            [own + start for own, start in zip(first_byte, block_starts, strict=False)]
-        ),
-        usual_rank=np.concatenate(usual_rank),
+        ranks=ranks,
+        width=width,
+        first_byte=first_byte,
+        first_by_row=n_bytes + first_byte // n_rows,
+        row_bytes=row_bytes,
+        most_by_row=n_rows // 16 if row_bytes else 0,
+        usual_rank=usual_rank,
         is_category=np.array([feature.levels is not None for feature in dataset.schema.features]),
-        missing_rank=counts,
-        first_distinct=np.cumsum(counts) - counts,
-        distinct=np.concatenate(distinct),
-        most_ranks=int(counts.max()) + 1,
+        missing_rank=n_distinct,
+        first_distinct=np.cumsum(n_distinct) - n_distinct,
+        distinct=distinct,
+        most_ranks=int(n_distinct.max()) + 1,
     )
 
 
-def _rank_block(block: Array) -> tuple[Array, ...]:
-    values = np.ascontiguousarray(block.T)
-    is_gap = np.isnan(values)
-    values = np.where(is_gap, np.inf, values)  # numpy's vectorised sort does not take NaN
-    order = np.argsort(values, axis=1)
-    ascending = np.take_along_axis(values, order, axis=1)
-    is_new = np.ones(values.shape, bool)
-    is_new[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
-    ranks = np.empty(values.shape, np.uint32)
-    np.put_along_axis(ranks, order, np.cumsum(is_new, axis=1, dtype=np.uint32) - 1, axis=1)
+def _rank_block(block: Array) -> _Block:
+    values = np.array(block.T, np.float64, order="C")
+    np.copyto(values, np.inf, where=np.isnan(values))  # numpy's vectorised sort does not take NaN
+    n_features, n_rows = values.shape
+    ranks, distinct = np.empty(values.shape, np.uint32), np.empty(values.size)
+    n_distinct, usual = np.empty(n_features, np.int64), np.empty((n_features, 2), np.int64)
+    n_stored = number_values(values, np.argsort(values, axis=1), ranks, distinct, n_distinct, usual)
 
-    is_new &= ascending != np.inf
     highest = ranks.max(axis=1)
-    width = np.select([highest < 1 << 8, highest < 1 << 16], [1, 2], 4).astype(np.uint8)
-    by_width = [
-        ranks[width == np.dtype(kind).itemsize].astype(kind).view(np.uint8).ravel() for kind in _RANK_TYPES
-    ]
-    stored, first_byte = np.argsort(width, kind="stable"), np.empty(len(width), np.int64)
-    sizes = width[stored].astype(np.int64) * len(block)
+    width = np.where(highest < 1 << 8, 1, np.where(highest < 1 << 16, 2, 4)).astype(np.uint8)
+    by_width = [ranks[width == size].astype(f"<u{size}").view(np.uint8).ravel() for size in (1, 2, 4)]
+    stored, first_byte = np.argsort(width, kind="stable"), np.empty(n_features, np.int64)
+    sizes = width[stored].astype(np.int64) * n_rows
     first_byte[stored] = np.cumsum(sizes) - sizes
-    middle = ranks[np.arange(len(ranks)), order[:, len(block) // 2]]  # what most rows share is the median too
-    is_usual = np.count_nonzero(ranks == middle[:, None], axis=1) >= _USUAL_SHARE * len(block)
-    usual_rank = np.where(is_usual, middle.astype(np.int64), -1)
-    return (
-        np.concatenate(by_width),
-        width,
-        first_byte,
-        usual_rank,
-        is_new.sum(axis=1, dtype=np.int64),
-        ascending[is_new],
+    usual_rank = np.where(usual[:, 1] >= _USUAL_SHARE * n_rows, usual[:, 0], -1)
+    return _Block(
+        np.concatenate(by_width), width, first_byte, usual_rank, n_distinct, distinct[:n_stored].copy()
     )

@@ -4,7 +4,9 @@ With two classes the Gini gain is twice the fall in variance of a 0/1 target, so
 the one-number search of regression. Most nodes of a many-class tree are of that kind.
 """
 
+from rfstudio.kernels import lanes
 from rfstudio.kernels.jit import ix, step
+from rfstudio.kernels.lanes import WIDE
 from rfstudio.kernels.layout import Array
 from rfstudio.kernels.random import below
 from rfstudio.kernels.scratch import CLASS_SHIFT, DRAWS_MASK, DRAWS_SHIFT, LOW_HALF, Node, Scratch
@@ -12,52 +14,58 @@ from rfstudio.kernels.scratch import CLASS_SHIFT, DRAWS_MASK, DRAWS_SHIFT, LOW_H
 
 @step
 def count_classes(scratch: Scratch, start: int, size: int, n_classes: int) -> Node:
-    n_labels = 0
+    counts, present = scratch.class_draws, 0
     if n_classes == 2:
-        n_draws = n_second = 0
-        for i in range(size):
-            word = scratch.sampled[ix(start + i)]
-            draws = (word >> DRAWS_SHIFT) & DRAWS_MASK
-            n_draws += draws
-            n_second += draws * (word >> CLASS_SHIFT)
-        scratch.class_draws[0], scratch.class_draws[1] = n_draws - n_second, n_second
-        scratch.label_class[0], scratch.label_class[1] = n_second == n_draws, 1
-        n_labels = 1 + (0 < n_second < n_draws)
+        draws = of_second = lanes.filled(0)
+        for i in range(0, size, WIDE):
+            words = lanes.where(lanes.first_wide(size - i), lanes.load(scratch.sampled, start + i), 0)
+            draws += (words >> DRAWS_SHIFT) & DRAWS_MASK
+            of_second += lanes.where(words >> CLASS_SHIFT == 1, (words >> DRAWS_SHIFT) & DRAWS_MASK, 0)
+        counts[0], counts[WIDE], present = lanes.total(draws - of_second), lanes.total(of_second), 0b11
     else:
-        for i in range(size):
+        for i in range(
+            size
+        ):  # rows take turns at a class's counters, so that each need not wait for the last
             word = scratch.sampled[ix(start + i)]
-            before = scratch.class_draws[ix(word >> CLASS_SHIFT)]
-            scratch.class_draws[ix(word >> CLASS_SHIFT)] = before + ((word >> DRAWS_SHIFT) & DRAWS_MASK)
-            if before == 0:
-                scratch.label_class[ix(n_labels)] = word >> CLASS_SHIFT
-                n_labels += 1
+            counts[ix((word >> CLASS_SHIFT) * WIDE + (i & (WIDE - 1)))] += (word >> DRAWS_SHIFT) & DRAWS_MASK
+            present |= 1 << ((word >> CLASS_SHIFT) & 63)
 
-    weight = squares = 0.0
-    for label in range(n_labels):
-        row_class = scratch.label_class[label]
-        total = scratch.class_total[label] = float(scratch.class_draws[row_class])
-        scratch.class_label[row_class], scratch.class_draws[row_class] = label, 0
-        weight += total
-        squares += total * total
+    n_labels, weight, squares = 0, 0.0, 0.0
+    while present:
+        for row_class in range(lanes.bit_length(present & -present) - 1, n_classes, 64):
+            n_draws = 0
+            for counter in range(WIDE):
+                n_draws, counts[ix(row_class * WIDE + counter)] = (
+                    n_draws + counts[ix(row_class * WIDE + counter)],
+                    0,
+                )
+            scratch.class_label[ix(row_class)], scratch.label_class[ix(n_labels)] = n_labels, row_class
+            scratch.class_total[ix(n_labels)] = n_draws
+            n_labels += n_draws > 0
+            weight += n_draws
+            squares += n_draws * n_draws
+        present &= present - 1
     return Node(start, size, weight, n_labels, squares, scratch.class_total[1] / weight, 0.0, n_labels == 1)
 
 
 @step
 def average_values(scratch: Scratch, target: Array, start: int, size: int) -> Node:
     # Measuring from one of the node's own values keeps the precision of a target like 1e9 + x.
-    origin = target[scratch.sampled[ix(start)] & LOW_HALF]
-    n_draws, total = 0, 0.0
-    is_pure = True
-    for i in range(size):
-        word = scratch.sampled[ix(start + i)]
-        draws = (word >> DRAWS_SHIFT) & DRAWS_MASK
-        offset = target[word & LOW_HALF] - origin
-        scratch.amount[i] = offset
-        n_draws += draws
-        total += draws * offset
-        is_pure &= offset == 0
-    mean = total / n_draws
-    return Node(start, size, float(n_draws), 0, 0.0, mean, origin, is_pure)
+    first_row = scratch.sampled[ix(start)] & LOW_HALF
+    origin = target[ix(first_row)]
+    weights = sums = farthest = lanes.filled(0.0)
+    for i in range(0, size, WIDE):
+        words = lanes.where(lanes.first_wide(size - i), lanes.load(scratch.sampled, start + i), first_row)
+        draws, offsets = (
+            lanes.as_real((words >> DRAWS_SHIFT) & DRAWS_MASK),
+            lanes.take(target, words & LOW_HALF) - origin,
+        )
+        lanes.store(scratch.amount, i, offsets)
+        weights += draws
+        sums += draws * offsets
+        farthest = lanes.larger(farthest, lanes.magnitude(offsets))
+    weight = lanes.total(weights)
+    return Node(start, size, weight, 0, 0.0, lanes.total(sums) / weight, origin, lanes.largest(farthest) == 0)
 
 
 @step

@@ -18,7 +18,7 @@ _ABOVE_EVERY_VALUE = sys.float_info.max
 def partition(columns: Columns, feature: int, cut: Cut, scratch: Scratch, node: Node) -> tuple[int, int, int]:
     """Deal the rows into the other half of `scratch.sampled`, the left child's from the front and the right child's
     from the back. Return where each child starts, and the lowest rank beyond a threshold."""
-    sampled, location, half = scratch.sampled, locate(columns, feature), len(scratch.sampled) >> 1
+    sampled, location, half = scratch.sampled, locate(columns, feature, node), len(scratch.sampled) >> 1
     start = front = node.start + half if node.start < half else node.start - half
     nearest = ix(LOW_HALF)
     # Writing to both sides and advancing one avoids a branch that could not be predicted.

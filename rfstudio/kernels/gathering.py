@@ -15,10 +15,12 @@ _FEWEST_TO_MERGE = 24
 
 
 @step
-def locate(columns: Columns, feature: int) -> tuple[int, int, int]:
-    """Where a feature's ranks start, their width, and the mask of their bits."""
-    width = columns.width[feature] + 0
-    return columns.first_byte[feature], width, (1 << 8 * width) - 1
+def locate(columns: Columns, feature: int, node: Node) -> tuple[int, int, int]:
+    """Where a feature's ranks start, the bytes from one to the next, and the mask of their bits."""
+    width = columns.width[ix(feature)] + 0
+    if node.size <= columns.most_by_row:
+        return columns.first_by_row[ix(feature)], columns.row_bytes, (1 << 8 * width) - 1
+    return columns.first_byte[ix(feature)], width, (1 << 8 * width) - 1
 
 
 @step
@@ -47,7 +49,7 @@ def gather(
 @step
 def _gather_all(columns: Columns, feature: int, scratch: Scratch, node: Node) -> tuple[int, int]:
     """Fill `scratch.own.rank`, and return the lowest and the highest."""
-    location, ranks = locate(columns, feature), scratch.own.rank
+    location, ranks = locate(columns, feature, node), scratch.own.rank
     lowest, highest = lanes.filled(np.int32(MAX_ROWS)), lanes.filled(np.int32(0))
     for first in range(0, node.size, NARROW):
         block = lanes.gather(columns.ranks, location[0], location[1], scratch.rows, first) & location[2]
@@ -62,7 +64,12 @@ def _gather_rare(
 ) -> tuple[int, int, int]:
     """Fill `scratch.kept` with the rows off the column's usual value, and merge the others.
     Return the number of entries, and the lowest and the highest rank."""
-    location, usual, kept, count = locate(columns, feature), columns.usual_rank[feature], scratch.kept, 0
+    location, usual, kept, count = (
+        locate(columns, feature, node),
+        columns.usual_rank[feature],
+        scratch.kept,
+        0,
+    )
     for i in range(node.size):
         rank = rank_of(columns, location, scratch.sampled[ix(node.start + i)])
         kept.rank[ix(count)], scratch.chosen[ix(count)] = rank, i

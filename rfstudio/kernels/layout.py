@@ -38,17 +38,23 @@ class Trees(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """Each feature as dense ranks, in the narrowest type that holds them. A gap ranks last."""
+    """Each feature as dense ranks, in the narrowest type that holds them. A gap ranks last.
 
-    ranks: Array  # uint8; one feature after another, and three bytes to spare
+    A long table is kept a second time row by row. The few rows of a small node then stay in the cache.
+    """
+
+    ranks: Array  # uint8; one feature after another, perhaps one row after another, and three bytes to spare
     width: Array  # uint8; bytes per rank
     first_byte: Array  # int64
+    first_by_row: Array  # int64
+    row_bytes: int
+    most_by_row: int  # the largest node that reads the copy by rows; 0 if there is none
     usual_rank: Array  # int64; the rank that most rows share, or -1
     is_category: Array  # bool
     missing_rank: Array  # int64; also the number of distinct values
     first_distinct: Array  # int64; where the feature starts in `distinct`
     distinct: Array  # float64; the value of each rank
-    most_ranks: int  # in a number
+    most_ranks: int  # in any feature
 
 
 class Rules(NamedTuple):

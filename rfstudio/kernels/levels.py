@@ -7,7 +7,7 @@ becomes one entry, ranked by its mean. As in `categories`, a gap is a level and 
 import math
 
 from rfstudio.kernels.jit import ix, step
-from rfstudio.kernels.lanes import WIDE, store
+from rfstudio.kernels.lanes import store
 from rfstudio.kernels.scratch import FEW_ENTRIES, Cut, Node, Packing, Scratch
 from rfstudio.kernels.tallies import add_up, count_smaller
 
@@ -27,7 +27,6 @@ def rank_levels(
         for i in range(node.size):
             scratch.keys[ix(keys[i])] = own.rank[i]
     store(own.load, node.size, 0)
-    store(own.load, node.size + WIDE, 0)
     add_up(tally, keys, own.load, node.size)
     count = 0
     for key in range(lowest, highest + 1):

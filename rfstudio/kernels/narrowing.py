@@ -26,6 +26,7 @@ from rfstudio.kernels.tallies import (
     count_smaller,
     find_open_bins,
     first_bin_with,
+    infer_strides,
     score_bins,
     score_cuts,
     tally,
@@ -53,7 +54,7 @@ def best_cut(
     if count <= _COMPARED_IN_PAIRS and packing.n_words == 1:
         return _best_among_few(scratch, entries, count, node, packing, min_leaf, score)
     keys, lowest, n_keys = entries.rank, span[0], span[1] - span[0] + 1
-    last_left, left_weight, shift = NO_RANK, 0.0, 32
+    last_left, left_weight, shift, can_infer = NO_RANK, 0.0, 32, node.n_labels == 2
     while True:
         if count <= FEW_ENTRIES and n_keys > max(count, WIDE) + (count * count >> 5):
             count_smaller(keys, count, scratch.places)
@@ -62,7 +63,10 @@ def best_cut(
         n_bins = ((n_keys - 1) >> shift) + 1
         if n_bins > MAX_BINS:
             return score, GAVE_UP, 0.0
-        tally(scratch, entries, keys, count, lowest, shift, node.n_labels > 2)
+        tally(scratch, entries, keys, count, lowest, shift, node.n_labels > 2, shift > 0 and not can_infer)
+        if shift and can_infer:
+            infer_strides(scratch, node, packing, n_bins)
+        can_infer = False  # a stretch would be opened again
         best = score_bins(scratch, node, packing, n_bins, min_leaf)
         if best > score:
             last_bin = first_bin_with(scratch, best)

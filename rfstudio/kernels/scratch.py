@@ -76,7 +76,7 @@ class Scratch(NamedTuple):
     amount: Array  # by slot: draws x the target's distance from the node's mean
     digit_counts: Array
     histogram: Array  # all zero between uses
-    class_draws: Array  # all zero between uses
+    class_draws: Array  # WIDE counters for each class; all zero between uses
     class_label: Array
     label_class: Array
     class_total: Array  # by label
@@ -136,7 +136,7 @@ def allocate_scratch(columns: Columns, n_rows: int, n_classes: int) -> Scratch:
         pending=np.empty((n_rows + 1, 5), np.int64),
         neighbours=np.empty((n_rows, 3), np.int64),
         features=np.empty(len(columns.width), np.uint32),
-        sampled=np.empty(2 * (n_rows + WIDE), np.int64),
+        sampled=np.zeros(2 * (n_rows + WIDE), np.int64),
         rows=np.zeros(n_rows + 2 * NARROW, np.int32),
         own=_allocate_entries(n_rows + 2 * NARROW),
         kept=_allocate_entries(n_entries),
@@ -154,10 +154,10 @@ def allocate_scratch(columns: Columns, n_rows: int, n_classes: int) -> Scratch:
         amount=np.empty(2 * n_rows + WIDE),
         digit_counts=np.empty(1 << MAX_DIGIT_BITS, np.uint32),
         histogram=np.zeros(HISTOGRAM_CELLS),
-        class_draws=np.zeros(n_classes, np.int64),
+        class_draws=np.zeros(n_classes * WIDE, np.int64),
         class_label=np.empty(n_classes, np.uint16),
         label_class=np.zeros(n_classes + 2, np.uint16),
-        class_total=np.zeros(n_classes + 1),
+        class_total=np.zeros(n_classes + 2),
         class_left=np.empty(n_classes),
         level_start=np.empty(n_levels, np.int64),
         level_tally=np.zeros(n_levels + FEW_ENTRIES, np.int64),

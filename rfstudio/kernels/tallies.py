@@ -29,14 +29,32 @@ def count_smaller(keys: Array, count: int, places: Array) -> None:
 
 @step
 def tally(
-    scratch: Scratch, entries: Entries, keys: Array, count: int, lowest: int, shift: int, by_class: bool
+    scratch: Scratch,
+    entries: Entries,
+    keys: Array,
+    count: int,
+    lowest: int,
+    shift: int,
+    by_class: bool,
+    with_strides: bool,
 ) -> None:
-    if shift:
+    if with_strides:
         _find_cells(scratch.cells, entries, keys, count, lowest, shift, False)
         add_up(scratch.bins.stride, scratch.cells, entries.stride, count)
-    if by_class or not shift:
+    if by_class or not with_strides:
         _find_cells(scratch.cells, entries, keys, count, lowest, shift, by_class)
     add_up(scratch.bins.tally, scratch.cells, entries.load, count)
+
+
+@step
+def infer_strides(scratch: Scratch, node: Node, packing: Packing, n_bins: int) -> None:
+    """With two classes, a bin's draws and amount tell how many of each it holds."""
+    for first in range(0, n_bins, WIDE):
+        weight, amount = _unpack_amounts(
+            load(scratch.bins.tally, first) + (packing.bias << packing.bits), packing
+        )
+        strides = weight * (2 * node.mean * (1 - node.mean)) + amount * (1 - 2 * node.mean)
+        store(scratch.bins.stride, first, strides)
 
 
 @step
@@ -52,10 +70,15 @@ def _find_cells(
 
 @step
 def add_up(totals: Array, cells: Array, numbers: Array, count: int) -> None:
-    """Unrolled, since the processor makes an addition in memory wait for the last one by the same instruction."""
-    for first in range(0, count, NARROW):
-        for lane in range(NARROW):
-            totals[ix(cells[ix(first + lane)])] += numbers[ix(first + lane)]
+    """Four cells are looked up before any is written, since the processor may hold back reads that follow a write."""
+    for first in range(0, count, 4):
+        a, b, c, d = ix(first), ix(first + 1), ix(first + 2), ix(first + 3)
+        at_a, at_b, at_c, at_d = ix(cells[a]), ix(cells[b]), ix(cells[c]), ix(cells[d])
+        of_a, of_b, of_c, of_d = numbers[a], numbers[b], numbers[c], numbers[d]
+        totals[at_a] += of_a
+        totals[at_b] += of_b
+        totals[at_c] += of_c
+        totals[at_d] += of_d
 
 
 @step
@@ -66,7 +89,8 @@ def score_cuts(
     if node.n_labels > 2:
         left, spread = _unpack_classes(scratch, node, packing.bits, first)
     else:
-        left, spread = _unpack_amounts(load(scratch.bins.sum, first), packing)
+        left, amount = _unpack_amounts(load(scratch.bins.sum, first), packing)
+        spread = amount * amount
     right = lanes.filled(node.weight) - left
     return lanes.where(lanes.smaller(left, right) >= min_leaf, spread / (left * right), -1.0), left, spread
 
@@ -104,7 +128,7 @@ def first_bin_with(scratch: Scratch, score: float) -> int:
 @step
 def _unpack_amounts(sums: Any, packing: Packing) -> tuple[Any, Any]:
     amount = (lanes.as_real(sums >> packing.bits) - packing.bias) * packing.unit
-    return lanes.as_real(sums & ((1 << packing.bits) - 1)), amount * amount
+    return lanes.as_real(sums & ((1 << packing.bits) - 1)), amount
 
 
 @step

@@ -43,7 +43,7 @@ def _numbers(n_rows, n_features):
 GENERATED = [
     Case("generated_tall", partial(_classes, 100_000, 30)),
     Case("generated_wide", partial(_classes, 300, 10_000)),
-    Case("generated_regression", partial(_numbers, 20_000, 10)),
+    Case("generated_regression", partial(_numbers, 50_000, 15)),
 ]
 
 

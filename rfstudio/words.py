@@ -64,3 +64,7 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"
     return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def size(n_bytes: float) -> str:
+    return f"{number(n_bytes / 1e9, 2)} GB" if n_bytes >= 1e9 else f"{max(1, round(n_bytes / 1e6))} MB"

@@ -111,12 +111,12 @@ def trees(fit, judges=False):
     """The forest's own or, with `judges`, those that tell its error."""
     result = []
     for grove in fit.judges if judges else fit.groves:
-        first_node, nodes, level_sets = grove.trees
+        (first_node, nodes, level_sets), gains = grove.trees, grove.gains
         for number, (draws, leaves) in enumerate(zip(*grove.members, strict=True)):
             own = slice(first_node[number], first_node[number + 1])
             is_withheld = draws == WITHHELD
             counts = np.where(is_withheld, 0, draws).astype(int)
-            result.append(Tree(nodes[own], level_sets, grove.gains[own], counts, leaves, is_withheld))
+            result.append(Tree(nodes[own], level_sets, gains[own], counts, leaves, is_withheld))
     return result
 
 

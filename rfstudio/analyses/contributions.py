@@ -9,7 +9,7 @@ from rfstudio.forest.fit import Fit
 from rfstudio.forest.grove import Grove
 from rfstudio.forest.votes import Votes, empty_tally
 from rfstudio.kernels.crediting import add_credits
-from rfstudio.kernels.layout import Array, Ballots, Membership
+from rfstudio.kernels.layout import DRAWS, Array, Ballots, Membership
 from rfstudio.kernels.routing import allocate_walkers, find_leaves
 from rfstudio.kernels.voting import add_votes
 from rfstudio.progress import Progress
@@ -49,7 +49,7 @@ class Jury:
         row, n_classes = self._checked(values)[None], self._dataset.n_classes
         tally, walkers = empty_tally(1, n_classes), allocate_walkers()
         for grove, ballots, is_asked in self._parts:
-            members = Membership((~is_asked).astype(np.uint16)[:, None], np.zeros((len(grove), 1), np.uint32))
+            members = Membership((~is_asked).astype(DRAWS)[:, None], np.zeros((len(grove), 1), np.uint32))
             find_leaves(grove.trees, row, members, walkers)
             add_votes(
                 grove.trees,

@@ -7,7 +7,8 @@ import numpy as np
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.grove import Grove, stop_flag
 from rfstudio.forest.oob import ratio
-from rfstudio.kernels.layout import FLAG_BITS, Array
+from rfstudio.kernels.gains import add_gains
+from rfstudio.kernels.layout import Array
 from rfstudio.kernels.permuting import Losses, allocate_shuffle, permutation_losses
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
@@ -63,10 +64,7 @@ def sum_gains(fit: Fit) -> tuple[Array, Array]:
     """For each feature, the weighted fall in impurity over all its splits, and their number."""
     total, n_splits = np.zeros(fit.dataset.n_features), np.zeros(fit.dataset.n_features, np.int64)
     for grove in fit.groves:
-        splits = np.flatnonzero(grove.trees.nodes["left"] != 0)
-        features = (grove.trees.nodes["test"][splits] >> FLAG_BITS).astype(np.intp)
-        np.add.at(total, features, grove.gains[splits])
-        n_splits += np.bincount(features, minlength=len(total))
+        add_gains(grove.trees, grove.split_gains, total, n_splits)
     return total, n_splits
 
 

@@ -34,6 +34,6 @@ def predict_others(
         np.isin(rows, dataset.held_out) + 2 * np.isin(rows, dataset.left_out),
         table.frame.iloc[rows],
     )
-    values = schema.encode(frame)
+    values = schema.encode(frame) if len(rows) else dataset.values[:0].copy()
     actual = np.full(len(rows), np.nan) if schema.is_unsupervised else schema.encode_target(frame)
     return Others(rows, reasons, values, actual, fit.forest.predict(values, n_threads, progress))

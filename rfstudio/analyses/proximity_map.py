@@ -18,6 +18,7 @@ N_AXES = 4
 _MIN_ROWS_OUT_OF_BAG = 2
 _MAX_ROWS_SOLVED_DENSELY = 40  # the iterative solver needs more rows than it keeps vectors
 _MAX_ROWS_SOLVED_EXACTLY = 1000
+_MAX_ROWS_IN_DOUBLES = 200_000  # the solver keeps 40 vectors
 _TOLERANCE_ON_LARGE_TABLES = 1e-4  # far below a pixel
 
 
@@ -111,7 +112,10 @@ def _leading_axes(product: Callable[[Array], Array], n_rows: int, n_axes: int) -
     if n_rows <= _MAX_ROWS_SOLVED_DENSELY:
         values, vectors = np.linalg.eigh([centred_product(unit) for unit in np.eye(n_rows)])
     else:
-        operator = LinearOperator((n_rows, n_rows), centred_product, dtype=np.float64)
+        kind = np.float64 if n_rows <= _MAX_ROWS_IN_DOUBLES else np.float32
+        operator = LinearOperator(
+            (n_rows, n_rows), lambda vector: centred_product(vector.astype(float)).astype(kind), dtype=kind
+        )
         tolerance = 1e-12 if n_rows <= _MAX_ROWS_SOLVED_EXACTLY else _TOLERANCE_ON_LARGE_TABLES
         values, vectors = eigsh(operator, n_axes, which="LA", tol=tolerance, rng=0)
     leading = np.argsort(-values, kind="stable")[:n_axes]

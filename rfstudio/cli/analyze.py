@@ -13,8 +13,10 @@ from rfstudio.cli.request import asked_topics, check_flags, prepare_study
 from rfstudio.cli.source import prepare_engine
 from rfstudio.cli.terminal import print_notices, shown_progress
 from rfstudio.cli.text import as_text
+from rfstudio.data.notices import Notice
 from rfstudio.data.reading import PROJECT_ENDING
 from rfstudio.errors import InputError
+from rfstudio.forest.budget import PATIENCE_SECONDS, WouldTakeLong
 from rfstudio.present import export
 from rfstudio.present.notices import notices_of
 from rfstudio.present.spreadsheets import write_table
@@ -101,7 +103,12 @@ def _compute(
         *(each for topic in asked for each in (topic.source, *topic.also_needs)),
     ]
     wanted = [source for source in sources if isinstance(source, Analysis)]
-    *_, study = Pipeline(arguments.threads).complete(study, lambda: wanted, progress)
+    pipeline = Pipeline(arguments.threads)
+    try:
+        *_, study = pipeline.complete(study, lambda: wanted, progress, PATIENCE_SECONDS)
+    except WouldTakeLong as estimate:  # the pipeline keeps the trees so far
+        print_notices([Notice("estimate", f"Growing the forest will take {estimate}.")])
+        *_, study = pipeline.complete(study, lambda: wanted, progress)
     for source in sources:
         if isinstance(source, Experiment) and source not in study.trials:
             study = tried(study, source)

@@ -15,7 +15,8 @@ from rfstudio.progress import Progress
 def print_notices(notices: Iterable[Notice]) -> None:
     for notice in condense(notices):
         advice = "".join(f" [{offer.label}: {_as_flags(offer)}]" for offer in notice.offers[:1])
-        print(f"{'Warning' if notice.is_warning else 'Note'}: {notice.text}{advice}", file=sys.stderr)
+        start = "\r" * sys.stderr.isatty()  # over the line of progress
+        print(f"{start}{'Warning' if notice.is_warning else 'Note'}: {notice.text}{advice}", file=sys.stderr)
 
 
 def _as_flags(offer: Offer) -> str:

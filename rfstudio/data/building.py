@@ -24,7 +24,10 @@ def build_dataset(table: Table, roles: Roles) -> Dataset:
     frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
     target, classes = (None, ()) if roles.target is None else _target(frame[roles.target], roles)
     _check_features(table, roles)
-    features = tuple(Feature.of(name, frame[name]) for name in roles.features)
+    features = tuple(
+        Feature(name) if table.columns[name].kind is Kind.NUMBER else Feature.of(name, frame[name])
+        for name in roles.features
+    )
     groups = None if roles.group is None else number_groups(frame[roles.group])
     if groups is not None and not groups.any():
         raise InputError(

@@ -61,6 +61,8 @@ class Dataset:
         return self.n_rows if self.groups is None else int(self.groups.max()) + 1
 
     def rows_without_target(self, n_table_rows: int) -> Array:
+        if self.n_real == n_table_rows:
+            return self.rows[:0]
         return np.delete(np.arange(n_table_rows), np.r_[self.rows, self.held_out, self.left_out])
 
     def place_of(self, table_row: int) -> int | None:

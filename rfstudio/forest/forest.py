@@ -10,7 +10,7 @@ from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Schema
 from rfstudio.forest.oob import OobCurve, redundancy
 from rfstudio.forest.votes import Votes, empty_tally
-from rfstudio.kernels.layout import Array, Ballots, Membership, Trees
+from rfstudio.kernels.layout import DRAWS, Array, Ballots, Membership, Trees
 from rfstudio.kernels.routing import allocate_walkers, find_leaves
 from rfstudio.kernels.voting import Tally, add_votes
 from rfstudio.progress import Progress
@@ -84,7 +84,7 @@ class Forest:
 def place_in(trees: Trees, values: Array) -> Membership:
     """Where rows end up that no tree drew."""
     shape = (len(trees.first_node) - 1, len(values))
-    members = Membership(np.zeros(shape, np.uint16), np.empty(shape, np.uint32))
+    members = Membership(np.zeros(shape, DRAWS), np.empty(shape, np.uint32))
     find_leaves(trees, np.require(values, np.float64, _PLAIN), members, allocate_walkers())
     return members
 

@@ -20,7 +20,7 @@ from rfstudio.progress import Progress
 class Grove:
     first_tree: int
     trees: Trees
-    gains: Array  # by node: the fall in impurity, weighted by the node's share of the draws
+    split_gains: Array  # the fall in impurity, weighted by the node's share of the draws; see `split_places`
     members: Membership
     folds: "Grove | None" = None  # in cross-validation: for each tree, one that holds out each fold
     known_ballots: dict[Voting, Ballots] = field(default_factory=dict)
@@ -37,12 +37,25 @@ class Grove:
         """The trees whose out-of-bag rows tell the error."""
         return self.folds or self
 
+    @property
+    def gains(self) -> Array:
+        """By node."""
+        gains, (splits, places) = np.zeros(len(self.trees.nodes)), split_places(self.trees)
+        gains[splits] = self.split_gains[places]
+        return gains
+
+    @property
+    def n_bytes(self) -> int:
+        ballots = (array for each in self.known_ballots.values() for array in each)
+        own = sum(array.nbytes for array in (*self.trees, self.split_gains, *self.members, *ballots))
+        return own + (self.folds.n_bytes if self.folds else 0)
+
     def head(self, n_trees: int) -> "Grove":
         n_nodes = self.trees.first_node[n_trees]
         trees = Trees(self.trees.first_node[: n_trees + 1], self.trees.nodes[:n_nodes], self.trees.level_sets)
         members = Membership(self.members.draws[:n_trees], self.members.leaves[:n_trees])
         folds = self.folds and self.folds.head(n_trees * len(self.folds) // len(self))
-        return Grove(self.first_tree, trees, self.gains[:n_nodes], members, folds)
+        return Grove(self.first_tree, trees, self.split_gains[: (n_nodes - n_trees) // 2], members, folds)
 
     def leaf_nodes(self, rows: slice | Array = slice(None)) -> Array:
         """[tree, row]: the leaves as places in `trees.nodes`."""
@@ -51,6 +64,13 @@ class Grove:
     def answers(self, rows: slice | Array = slice(None)) -> Array:
         """[tree, row]: what each tree says about training rows."""
         return self.trees.nodes["value"][self.leaf_nodes(rows)]
+
+
+def split_places(trees: Trees) -> tuple[Array, Array]:
+    """The nodes that split, and where their gains are kept: tree by tree, in the order of their children."""
+    splits = np.flatnonzero(trees.nodes["left"])
+    tree = np.searchsorted(trees.first_node, splits, "right") - 1
+    return splits, (trees.first_node[tree] - tree + trees.nodes["left"][splits]) // 2
 
 
 def first_trees(groves: Iterable[Grove], n_trees: int) -> list[Grove]:
@@ -109,7 +129,7 @@ class Grower:
         )
         progress.check()
         trees = Trees(first_node, room.nodes[: first_node[-1]].copy(), room.level_sets[:n_levels].copy())
-        gains = room.gains[: first_node[-1]].copy()
+        gains = room.gains[: (first_node[-1] - len(draws)) // 2].copy()
         self._spare_rooms.append(room)
         find_leaves(trees, dataset.values, members, allocate_walkers())
         return Grove(first_tree, trees, gains, members)
@@ -125,6 +145,4 @@ class Grower:
         n_drawn += n_drawn // 8
         # A row is on the lighter side of a split at most log2(n) times, which bounds the levels stored.
         n_levels = n_drawn * (self._dataset.n_rows.bit_length() + 4) if self._columns.is_category.any() else 0
-        return _Room(
-            np.empty(2 * n_drawn, NODE), np.empty(2 * n_drawn), np.empty(n_levels, np.uint32), scratch
-        )
+        return _Room(np.empty(2 * n_drawn, NODE), np.empty(n_drawn), np.empty(n_levels, np.uint32), scratch)

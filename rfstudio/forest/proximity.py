@@ -6,14 +6,15 @@ from scipy.sparse import coo_array
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.forest import place_in
 from rfstudio.forest.grove import Grove
-from rfstudio.kernels.layout import Array
-from rfstudio.kernels.proximity import LeafLists, add_leaf_sums
+from rfstudio.kernels.layout import Array, Membership
+from rfstudio.kernels.proximity import LeafLists, add_leaf_sums, list_shared_leaves
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
 # The shares of work depend on the forest alone, so sums come out the same on any number of threads.
 _ENTRIES_PER_SHARE = 1_000_000
-_MAX_SHARES = 16
+_MAX_SHARES = 8
+_ROWS_WORTH_A_CALL = 50_000  # with fewer, the lists of groves are joined
 
 
 class Proximity:
@@ -30,39 +31,60 @@ class Proximity:
         self.rows = np.flatnonzero(n_trees)
         self._scale = 1 / np.sqrt(n_trees[self.rows])
 
-        trees = [(grove, tree) for grove in fit.groves for tree in range(len(grove))]
-        n_shares = min(int(n_trees.sum()) // _ENTRIES_PER_SHARE + 1, _MAX_SHARES, len(trees))
+        n_shares = min(int(n_trees.sum()) // _ENTRIES_PER_SHARE + 1, _MAX_SHARES, fit.n_trees)
         n_shares = 1 << (n_shares.bit_length() - 1)  # divides evenly among the usual numbers of cores
 
-        def list_leaves(share: int) -> LeafLists:
-            rows, leaves, n_nodes = [], [], []
-            for grove, tree in trees[share::n_shares]:
+        def list_share(share: int) -> tuple[list[LeafLists], Array]:
+            first, end = (fit.n_trees * each // n_shares for each in (share, share + 1))
+            parts, n_alone = [], np.zeros(self._n_rows, np.int32)
+            for grove in (grove for grove in fit.groves if grove.end > first and grove.first_tree < end):
                 progress.check()
-                counted = np.flatnonzero((grove.members.draws[tree, : self._n_rows] == 0) | (not out_of_bag))
-                rows.append(counted.astype(np.uint32))
-                leaves.append(grove.members.leaves[tree][counted])
-                n_nodes.append(grove.trees.first_node[tree + 1] - grove.trees.first_node[tree])
-            first_entry = np.cumsum([0, *map(len, rows)], dtype=np.int64)
-            return LeafLists(first_entry, np.concatenate(rows), np.concatenate(leaves), np.array(n_nodes))
+                trees = range(max(first - grove.first_tree, 0), min(end - grove.first_tree, len(grove)))
+                parts.append(_list_leaves(grove, trees, out_of_bag, n_alone))
+            return [_joined(parts)] if self._n_rows < _ROWS_WORTH_A_CALL else parts, n_alone
 
-        self._shares = list(workers.map(list_leaves, range(n_shares)))
+        self._shares, self._n_alone = [], np.zeros(self._n_rows)
+        for parts, n_alone in workers.map(list_share, range(n_shares)):
+            self._shares.append(parts)
+            self._n_alone += n_alone
+        self._most_shared = max(int(part.n_shared.max()) for parts in self._shares for part in parts)
 
     def times(self, vector: Array) -> Array:
         """P @ vector, both over `rows`."""
-        scaled = np.zeros(self._n_rows)
-        scaled[self.rows] = vector * self._scale
+        rows, scaled = self.rows if len(self.rows) < self._n_rows else slice(None), np.zeros(self._n_rows)
+        scaled[rows] = vector * self._scale
 
-        def multiply(lists: LeafLists) -> Array:
-            self._progress.check()
-            product = np.zeros(self._n_rows)
-            add_leaf_sums(lists, scaled, np.empty(lists.n_nodes.max()), product)
+        def multiply(parts: list[LeafLists]) -> Array:
+            product, sums = np.zeros(self._n_rows), np.empty(self._most_shared)
+            for lists in parts:
+                self._progress.check()
+                add_leaf_sums(lists, scaled, sums, product)
             return product
 
-        shares = self._shares
-        total = (
-            multiply(shares[0]) if len(shares) == 1 else np.sum(list(self._workers.map(multiply, shares)), 0)
-        )
-        return total[self.rows] * self._scale
+        total = self._n_alone * scaled
+        for product in (self._workers.map if len(self._shares) > 1 else map)(multiply, self._shares):
+            total += product
+        return total[rows] * self._scale
+
+
+def _list_leaves(grove: Grove, trees: range, out_of_bag: bool, n_alone: Array) -> LeafLists:
+    members = Membership(*(array[trees.start : trees.stop] for array in grove.members))
+    first_node = grove.trees.first_node[trees.start : trees.stop + 1]
+    (ends, n_shared), (rows, leaves) = (
+        np.empty((2, len(trees)), np.int64),
+        np.empty((2, members.draws.size + 1), np.uint32),
+    )
+    numbers = np.empty(np.diff(first_node).max(), np.int32)
+    list_shared_leaves(
+        members, first_node, out_of_bag, LeafLists(ends, n_shared, rows, leaves), n_alone, numbers
+    )
+    return LeafLists(ends, n_shared, rows[: ends[-1]].copy(), leaves[: ends[-1]].copy())
+
+
+def _joined(parts: list[LeafLists]) -> LeafLists:
+    starts = np.cumsum([0, *(len(part.rows) for part in parts)])
+    moved = (part._replace(ends=part.ends + start) for part, start in zip(parts, starts, strict=False))
+    return LeafLists(*map(np.concatenate, zip(*moved, strict=True)))
 
 
 def products_with_new_rows(

@@ -7,7 +7,7 @@ import numpy as np
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.folds import deal_folds
 from rfstudio.forest.settings import Sampling, Settings
-from rfstudio.kernels.layout import WITHHELD, Array
+from rfstudio.kernels.layout import DRAWS, WITHHELD, Array
 from rfstudio.kernels.random import draw_bootstraps, fill_uniform
 
 
@@ -22,7 +22,7 @@ class Sampler:
     def draws(self, trees: range) -> Array:
         """[tree, row]"""
         dataset, settings = self._dataset, self._settings
-        draws = np.zeros((len(trees), dataset.n_rows), np.uint16)
+        draws = np.zeros((len(trees), dataset.n_rows), DRAWS)
         if settings.sampling is Sampling.BOOTSTRAP and dataset.groups is None and not settings.balance:
             n_draws = count_draws(settings, dataset.n_rows)
             draw_bootstraps(int(settings.seed), trees.start, n_draws, draws, np.zeros(1, np.uint64))
@@ -34,7 +34,7 @@ class Sampler:
     def fold_draws(self, trees: range) -> Array:
         """For trees that hold out each fold in turn. Only that fold is out of bag."""
         assert self._settings.n_folds
-        draws = np.zeros((len(trees), self._dataset.n_rows), np.uint16)
+        draws = np.zeros((len(trees), self._dataset.n_rows), DRAWS)
         for tree, row in zip(trees, draws, strict=True):
             may_train = self._folds != tree % self._settings.n_folds
             self._draw_tree(tree, np.flatnonzero(may_train), row)

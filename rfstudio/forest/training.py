@@ -9,6 +9,7 @@ from rfstudio import words
 from rfstudio.data.dataset import Dataset
 from rfstudio.errors import Cancelled
 from rfstudio.forest.ballots import ballots_of
+from rfstudio.forest.budget import WouldNotFit, WouldTakeLong, check_memory
 from rfstudio.forest.convergence import measure_convergence
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.grove import Grove, Grower, first_trees
@@ -26,12 +27,6 @@ _SECONDS_BETWEEN_SNAPSHOTS = 0.05
 _SECONDS_BEFORE_ESTIMATE = 0.3
 
 
-class WouldTakeLong(Exception):
-    def __init__(self, seconds: float) -> None:
-        super().__init__(f"about {words.duration(seconds)}")
-        self.seconds = seconds
-
-
 class Trainer:
     """Tree k depends only on the data, the settings and k. So fewer trees are a slice of the last forest,
     and more trees continue it. Use a Trainer from one thread at a time."""
@@ -46,7 +41,8 @@ class Trainer:
     def train(self, settings: Settings, progress: Progress | None = None, patience: float = math.inf) -> Fit:
         """Publishes the OobCurve as it grows. If cancelled, returns the trees so far, if there are any.
 
-        Raises WouldTakeLong once the first trees show that the rest need more seconds than `patience`.
+        Raises WouldTakeLong once the first trees show that the rest need more seconds than `patience`, and
+        WouldNotFit as soon as it is plain that they need more memory than there is.
         """
         progress, settings = progress or Progress(), settings.resolved(self.dataset)
         if settings.of_trees != self._grown_by:
@@ -57,6 +53,10 @@ class Trainer:
     def resume(self, fit: Fit) -> None:
         """Go on from the trees of a forest on this dataset that was grown elsewhere."""
         self._grown_by, self._groves = fit.settings.of_trees, list(fit.groves)
+
+    @property
+    def _n_grown(self) -> int:
+        return self._groves[-1].end if self._groves else 0
 
     def _train_until_converged(self, settings: Settings, progress: Progress, patience: float) -> Fit:
         fit, was_steady = (
@@ -70,11 +70,15 @@ class Trainer:
                 if is_steady and was_steady:
                     break
                 fit, was_steady = self._train(larger, progress, math.inf), is_steady
+            except WouldNotFit:
+                break
             except Cancelled:
                 return fit if fit.n_trees < fit.settings.n_trees else replace(fit, settings=larger)
         return fit
 
     def _train(self, settings: Settings, progress: Progress, patience: float) -> Fit:
+        if (n_more := settings.n_trees - self._n_grown) > 0:
+            check_memory(self.dataset, settings, n_more, self._groves[-1] if self._groves else None)
         groves, counter = first_trees(self._groves, settings.n_trees), OobCounter(self.dataset, settings)
         for grove in groves:
             progress.check()
@@ -94,7 +98,7 @@ class Trainer:
         return Fit(self.dataset, settings, tuple(groves), counter.curve(), counter.votes())
 
     def _grow(self, settings: Settings, progress: Progress, patience: float) -> Iterator[Grove]:
-        first, n_trees = self._groves[-1].end if self._groves else 0, settings.n_trees
+        first, n_trees = self._n_grown, settings.n_trees
         if first >= n_trees:
             return
         with Workers(self._n_threads) as workers:
@@ -108,6 +112,8 @@ class Trainer:
             )
             for n_done, grove in enumerate(groves, start=1):
                 self._groves.append(grove)
+                if n_done == 1:
+                    n_bytes = check_memory(self.dataset, settings, n_trees - grove.end, grove)
                 done = (grove.end - first) / (n_trees - first)
                 progress.report(done, f"Growing {grove.end:,} of {n_trees:,} trees")
                 yield grove
@@ -115,7 +121,7 @@ class Trainer:
                 elapsed = time.perf_counter() - started
                 if n_done % workers.n_threads == 0 and elapsed > _SECONDS_BEFORE_ESTIMATE:
                     if (seconds_left := elapsed * (1 - done) / done) > patience:
-                        raise WouldTakeLong(seconds_left)
+                        raise WouldTakeLong(seconds_left, n_bytes)
                     patience = math.inf
 
 

@@ -38,5 +38,8 @@ class Votes:
     @property
     def tied(self) -> Array:
         """Rows whose prediction is merely the first of several leading classes."""
-        leaders = self.totals == self.totals.max(axis=1, keepdims=True)
-        return self.covered & (leaders.sum(axis=1) > 1)
+        leaders = np.nan_to_num(self.predicted).astype(np.intp) * (self.totals.shape[1] > 1)
+        is_leading = self.totals == np.take_along_axis(self.totals, leaders[:, None], axis=1)
+        return self.covered & (
+            np.einsum("ij->i", is_leading, dtype=np.int16) > 1
+        )  # quicker than sum on short rows

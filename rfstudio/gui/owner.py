@@ -8,8 +8,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from rfstudio.forest.budget import PATIENCE_SECONDS, WouldNotFit, WouldTakeLong
 from rfstudio.forest.oob import OobCurve
-from rfstudio.forest.training import WouldTakeLong
 from rfstudio.gui.experimenter import Experimenter
 from rfstudio.gui.jobs import Lane
 from rfstudio.gui.selection import Selection
@@ -22,7 +22,6 @@ from rfstudio.study.pipeline import Pipeline, planned
 from rfstudio.study.row_analyses import OTHERS
 from rfstudio.study.study import Study
 
-PATIENCE_SECONDS = 8.0  # longer training waits for the Train button
 _MILLISECONDS_BETWEEN_FRAMES = 80
 
 
@@ -34,7 +33,7 @@ class Owner(QObject):
         super().__init__(parent)
         self.study: Study | None = None
         self.growing: OobCurve | None = None
-        self.seconds_needed: float | None = None  # set while a long training waits to be confirmed
+        self.obstacle: WouldTakeLong | WouldNotFit | None = None  # why the forest is not being grown
         self.reading, self.training = Lane("reading", self), Lane("training", self)
         self.sorting, self.telling, self.writer = Lane("sorting", self), Lane("telling", self), Writer(self)
         self.selection, self.experimenter = Selection(self), Experimenter(wait_for_kernels, self)
@@ -117,7 +116,7 @@ class Owner(QObject):
             self._wait_for_kernels(progress)
             yield from self._pipeline.complete(ready, lambda: self._wanted, progress, seconds)
 
-        self.study, self.growing, self.seconds_needed = study, None, None
+        self.study, self.growing, self.obstacle = study, None, None
         self.training.start(work, self._accept_study)
 
     def _accept_study(self, study: Study) -> None:
@@ -154,8 +153,8 @@ class Owner(QObject):
             self.changed.emit()
 
     def _training_failed(self, error: Exception) -> None:
-        if isinstance(error, WouldTakeLong):
-            self.seconds_needed = error.seconds
+        if isinstance(error, WouldTakeLong | WouldNotFit) and self.study and not self.study.is_grown:
+            self.obstacle = error
             self.changed.emit()
         else:
             self.failed.emit(error)

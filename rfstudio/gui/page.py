@@ -130,8 +130,8 @@ class Page(QWidget):
     def outdate(self, card: Card) -> None:
         if self.state.is_working:
             card.outdate("Working…" if card.block is None else "Updating…", is_passing=True)
-        elif self.state.seconds_needed:
-            card.outdate("Waiting for Train.")
+        elif self.state.obstacle:
+            card.outdate("Waiting for the forest.")
         elif self.state.can_train:
             card.outdate(
                 "Press Train to compute this." if card.block is None else "Out of date. Press Train."

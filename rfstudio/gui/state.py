@@ -166,7 +166,7 @@ class AppState(Owner):
         self.training.abandon()
         self.experimenter.lane.abandon()
         self.study, self.project, self.is_recovered = study, project, is_recovered
-        self.growing, self.seconds_needed, self._options_asked = None, None, None
+        self.growing, self.obstacle, self._options_asked = None, None, None
         self.target_is_guessed, self._extras = not (project or is_recovered), {}
         self.opened.emit()
         if study.fit and not study.is_grown:  # it was saved after Stop, and stays so

@@ -23,7 +23,8 @@ def grow_trees(
 ) -> int:
     """Grow a tree for each row of `members.draws`, and note the leaves of its in-bag rows.
 
-    `gains` gets each split's fall in impurity, weighted by its share of the draws. Returns how much of
+    `gains` gets each split's fall in impurity, weighted by its share of the draws, in the order of the
+    splits' children. Returns how much of
     `trees.level_sets` is in use. Once `stop` is set, the output is incomplete and must be discarded.
     """
     n_stored = trees.first_node[0] = 0
@@ -50,7 +51,6 @@ def grow_trees(
             if feature < 0:
                 record["left"] = record["test"] = 0
                 record["value"] = leaf_value(scratch, node)
-                gains[root + index] = 0.0
                 for i in range(start, end):
                     members.leaves[tree, scratch.sampled[ix(i)] & LOW_HALF] = index
                 continue
@@ -62,7 +62,7 @@ def grow_trees(
             if columns.is_category[ix(feature)]:
                 n_stored = record_levels(record, columns, feature, cut, scratch, trees.level_sets, n_stored)
             gain = max(cut.score, 0.0) * (2 if node.n_labels == 2 and not rules.by_entropy else 1)
-            gains[root + index] = gain * node.weight / root_weight
+            gains[ix((root - tree + n_nodes) >> 1)] = gain * node.weight / root_weight
             n_pending = _push(scratch.pending, n_pending, (n_nodes + 1, middle, end, n_constant, depth + 1))
             n_pending = _push(scratch.pending, n_pending, (n_nodes, start, middle, n_constant, depth + 1))
             n_nodes += 2

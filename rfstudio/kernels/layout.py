@@ -9,7 +9,8 @@ Array: TypeAlias = NDArray[Any]
 
 MAX_ROWS = 1 << 24  # a rank and a position share 31 bits in the small-node sort
 MAX_CLASSES = 1 << 15
-WITHHELD = 0xFFFF  # in place of a row's draws: not drawn, yet not fit to judge the tree, as its group was
+DRAWS = np.uint8  # a row is drawn 5 times on average at most, so never near the limit
+WITHHELD = 0xFF  # in place of a row's draws: not drawn, yet not fit to judge the tree, as its group was
 
 NODE = np.dtype(
     [
@@ -83,5 +84,5 @@ class Ballots(NamedTuple):
 class Membership(NamedTuple):
     """Where the training rows stand in each of some trees."""
 
-    draws: Array  # uint16 [tree, row]; 0 means out of bag, and see WITHHELD
+    draws: Array  # DRAWS [tree, row]; 0 means out of bag, and see WITHHELD
     leaves: Array  # uint32 [tree, row]; a node within the tree

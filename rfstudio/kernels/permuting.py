@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfstudio.kernels.jit import ix, kernel, step
-from rfstudio.kernels.lanes import WIDE, load, store
+from rfstudio.kernels.lanes import WIDE, bit_length, load, store
 from rfstudio.kernels.layout import FLAG_BITS, Array, Membership, Trees
 from rfstudio.kernels.random import PERMUTING, below, start_stream
 from rfstudio.kernels.routing import (
@@ -28,6 +28,8 @@ from rfstudio.kernels.routing import (
 )
 from rfstudio.kernels.scratch import LOW_HALF
 
+_MOST_BUCKETS = 1024
+
 
 class Losses(NamedTuple):
     """One entry for each feature that a tree uses, in tree order."""
@@ -42,6 +44,8 @@ class Shuffle(NamedTuple):
     random: Array
     rows: Array  # the tree's out-of-bag rows
     donors: Array
+    pairs: Array  # both, as walkers hold them
+    bucket_starts: Array
     feature_entry: Array  # by feature; its latest entry in `Losses`
     left_in_batch: Array  # [walker, entry within the tree]; the last batch in which it took that detour
     paths: Walkers  # numbered in place of a feature
@@ -56,6 +60,8 @@ def allocate_shuffle(n_rows: int, n_features: int, most_features_used: int) -> S
         random=np.zeros(1, np.uint64),
         rows=np.empty(n_rows + 1, np.uint32),
         donors=np.empty(n_rows + 1, np.uint32),
+        pairs=np.empty(n_rows, np.int64),
+        bucket_starts=np.empty(_MOST_BUCKETS + 2, np.uint32),
         feature_entry=np.full(n_features, -1, np.int64),
         left_in_batch=np.zeros((WALKERS, most_features_used), np.uint32),
         paths=allocate_walkers(),
@@ -87,6 +93,7 @@ def permutation_losses(
         first_entry, n_entries = n_entries, _list_features(nodes, tree, shuffle, losses, n_entries)
         start_stream(shuffle.random, seed, first_tree + tree, PERMUTING)
         n_rows = _choose_donors(members.draws[tree], shuffle)
+        _order_by_leaf(members.leaves[tree], len(nodes), n_rows, shuffle)
         for i in range(n_rows):
             losses.n_out_of_bag[tree, int(target[shuffle.rows[i]]) if n_classes else 0] += 1
 
@@ -129,9 +136,26 @@ def _choose_donors(draws: Array, shuffle: Shuffle) -> int:
 
 
 @step
+def _order_by_leaf(leaves: Array, n_nodes: int, n_rows: int, shuffle: Shuffle) -> None:
+    """Roughly. Rows that walk together then meet the same nodes, which stay in the cache."""
+    starts, shift = shuffle.bucket_starts, bit_length(n_nodes // _MOST_BUCKETS)
+    n_buckets = (n_nodes >> shift) + 1
+    for bucket in range(n_buckets + 1):
+        starts[bucket] = 0
+    for i in range(n_rows):
+        starts[ix((leaves[shuffle.rows[i]] >> shift) + 1)] += 1
+    for bucket in range(n_buckets):
+        starts[ix(bucket + 1)] += starts[bucket]
+    for i in range(n_rows):
+        bucket = ix(leaves[shuffle.rows[i]] >> shift)
+        shuffle.pairs[starts[bucket]] = np.int64(shuffle.donors[i]) << 32 | shuffle.rows[i]
+        starts[bucket] += 1
+
+
+@step
 def _start_paths(shuffle: Shuffle, start: int, count: int) -> int:
     for i in range(count):
-        shuffle.paths.rows[i] = np.int64(shuffle.donors[ix(start + i)]) << 32 | shuffle.rows[ix(start + i)]
+        shuffle.paths.rows[i] = shuffle.pairs[ix(start + i)]
         shuffle.paths.nodes[i] = i << 32
     return count
 

@@ -4,9 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+import numpy as np
 import pandas as pd
 
 from rfstudio.kernels.layout import Array
+
+MOST_POINTS = 50_000  # more only hide each other on a screen
 
 Ticks = Sequence[tuple[float, str]]  # places on an axis, ascending, and their names
 
@@ -157,6 +160,12 @@ class ScatterChart(Block):
     hollow: Array | None = None  # points that were not trained on
     pins: Sequence[Pin] = ()
     y_values: Array | None = None  # what y stands for, on an axis that is not linear
+
+    def __post_init__(self) -> None:
+        n_points = int(np.count_nonzero(~np.isnan(self.x + self.y)))
+        note = f"Drawn: a random {MOST_POINTS:,} of {n_points:,} points."
+        if n_points > MOST_POINTS and note not in self.sentence:
+            object.__setattr__(self, "sentence", f"{note} {self.sentence}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,21 @@ from rfstudio.data.dataset import MAX_TARGET_SIZE, Dataset
 from rfstudio.data.schema import Schema
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.forest import place_in
-from rfstudio.forest.grove import Grove, times_drawn
+from rfstudio.forest.grove import Grove, split_places, times_drawn
 from rfstudio.forest.level_sets import use_masks, with_lists_only
 from rfstudio.forest.oob import OobCounter
 from rfstudio.forest.settings import MAX_TREES, Settings
-from rfstudio.kernels.layout import FLAG_BITS, IS_CATEGORY, MISSING_GOES_RIGHT, NODE, Array, Membership, Trees
+from rfstudio.kernels.layout import (
+    DRAWS,
+    FLAG_BITS,
+    IS_CATEGORY,
+    MISSING_GOES_RIGHT,
+    NODE,
+    WITHHELD,
+    Array,
+    Membership,
+    Trees,
+)
 from rfstudio.progress import Progress
 from rfstudio.project.archive import require
 from rfstudio.project.forms import LARGEST, array, record
@@ -21,6 +31,7 @@ from rfstudio.project.setups import MOST_FOLDS
 from rfstudio.threads import Workers
 
 _MOST_TREES_PER_GROVE, _ENTRIES_PER_GROVE = 32, 250_000
+_WITHHELD_IN_FILES = np.uint16(65535)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +98,11 @@ def flatten_groves(groves: Sequence[Grove]) -> GrownTrees:
         np.concatenate([grove.gains for grove in groves]),
         np.concatenate([grove.members.draws for grove in groves]),
     )
-    return GrownTrees(flatten([grove.trees for grove in groves]), gains, draws)
+    return GrownTrees(
+        flatten([grove.trees for grove in groves]),
+        gains,
+        np.where(draws == WITHHELD, _WITHHELD_IN_FILES, draws),
+    )
 
 
 def checked_trees(flat: FlatTrees, schema: Schema) -> Trees:
@@ -187,8 +202,11 @@ def _checked(grown: GrownTrees, dataset: Dataset) -> Trees:
 
 def _grove(dataset: Dataset, grown: GrownTrees, all_trees: Trees, numbers: range) -> Grove:
     trees, first = some_of(all_trees, numbers), all_trees.first_node[numbers.start]
-    members = Membership(grown.draws[numbers.start : numbers.stop], place_in(trees, dataset.values).leaves)
-    grove = Grove(numbers.start, trees, grown.gains[first : first + len(trees.nodes)], members)
+    draws = grown.draws[numbers.start : numbers.stop]
+    require(((draws < WITHHELD) | (draws == _WITHHELD_IN_FILES)).all(), "a tree drew a row impossibly often")
+    members = Membership(np.minimum(draws, WITHHELD).astype(DRAWS), place_in(trees, dataset.values).leaves)
+    splits, places = split_places(trees)
+    grove = Grove(numbers.start, trees, grown.gains[first + splits[np.argsort(places)]], members)
     is_reached = trees.nodes["left"] != 0
     is_reached[grove.leaf_nodes()[times_drawn(members.draws) > 0]] = True
     require(is_reached.all(), "its trees were not grown on its table")

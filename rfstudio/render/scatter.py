@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from rfstudio.kernels.layout import Array
-from rfstudio.present.blocks import Frame, Groups, ScatterChart
+from rfstudio.present.blocks import MOST_POINTS, Frame, Groups, ScatterChart
 from rfstudio.render import theme
 from rfstudio.render.chart import ChartView, adds_to_selection, line_pen, mark_pen
 from rfstudio.render.colouring import style_points
@@ -33,10 +33,11 @@ class ScatterView(ChartView[ScatterChart]):
         self._styles, self._markers, entries = style_points(chart)
         # Shuffled, so that no class hides another just because it comes later in the table.
         order = np.random.default_rng(0).permutation(len(chart.x))
-        if isinstance(chart.colouring, Groups) and chart.colouring.inks:
-            order = order[np.argsort(chart.colouring.codes[order], kind="stable")]
-        self._cloud = PointCloud(chart.x[order], chart.y[order], self._styles[order], self._markers)
-        self._order, self._marks, self._lasso = order, list[pg.GraphicsObject](), None
+        self._order = order[~np.isnan(chart.x + chart.y)[order]]
+        self._drawn = drawn = _layered(chart, self._order[:MOST_POINTS])
+        self._cloud = PointCloud(chart.x[drawn], chart.y[drawn], self._styles[drawn], self._markers)
+        self._marked = drawn[:0]
+        self._marks, self._lasso = list[pg.GraphicsObject](), None
         self.plot.addItem(self._cloud)
         if chart.frame is Frame.DIAGONAL:
             pen = line_pen(colours.muted, dashed=True)
@@ -73,11 +74,12 @@ class ScatterView(ChartView[ScatterChart]):
             self.plot.removeItem(self._marks.pop())
         at = self._order[:0]
         if chart.rows is not None and len(rows):
-            at = self._order[(np.isin(chart.rows, rows) & ~np.isnan(chart.x + chart.y))[self._order]]
+            at = _layered(chart, self._order[np.isin(chart.rows, rows)[self._order]][:MOST_POINTS])
+        self._marked = at
         self._cloud.setOpacity(1 if len(at) == 0 else 0.6 if len(at) == 1 else _UNSELECTED_OPACITY)
         if len(at):
             self._marks.append(
-                PointCloud(chart.x[at], chart.y[at], self._styles[at], self._markers, len(chart.x))
+                PointCloud(chart.x[at], chart.y[at], self._styles[at], self._markers, len(self._drawn))
             )
         if 0 < len(at) <= _MOST_RINGED:
             pen = line_pen(theme.current().text, 2 if len(at) == 1 else 1)
@@ -110,11 +112,12 @@ class ScatterView(ChartView[ScatterChart]):
 
     def _point_at(self, chart: ScatterChart, spot: QPointF) -> int | None:
         pixel_width, pixel_height = self.plot.viewPixelSize()
-        distance = ((chart.x - spot.x()) / pixel_width) ** 2 + ((chart.y - spot.y()) / pixel_height) ** 2
-        near = np.flatnonzero(distance <= _HOVER_PIXELS**2)
-        return (
-            int(near[distance[near].argmin()]) if len(near) and self.plot.viewRect().contains(spot) else None
-        )
+        shown = np.r_[self._drawn, self._marked]
+        distance = ((chart.x[shown] - spot.x()) / pixel_width) ** 2 + (
+            (chart.y[shown] - spot.y()) / pixel_height
+        ) ** 2
+        is_near = len(shown) and distance.min() <= _HOVER_PIXELS**2 and self.plot.viewRect().contains(spot)
+        return int(shown[distance == distance.min()].min()) if is_near else None
 
     def _pan(self, event: QMouseEvent) -> None:
         if self._panned_from is not None and self.is_zoomable and not event.isBeginEvent():
@@ -143,6 +146,13 @@ def extent(values: Array) -> tuple[float, float]:
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     margin = 0.0 if high > low else max(0.5, abs(low) * 1e-3)
     return low - margin, high + margin
+
+
+def _layered(chart: ScatterChart, points: Array) -> Array:
+    """Groups with inks of their own, such as right and wrong, lie on top of each other in their order."""
+    if isinstance(chart.colouring, Groups) and chart.colouring.inks:
+        return points[np.argsort(chart.colouring.codes[points], kind="stable")]
+    return points
 
 
 def _table_rows(rows: Array) -> Array:

@@ -10,7 +10,7 @@ from tests import naive, tables
 
 def with_unseen_rows_marked(fit, mark):
     def marked(grove):
-        draws = np.where(grove.members.draws, grove.members.draws, mark).astype(np.uint16)
+        draws = np.where(grove.members.draws, grove.members.draws, mark).astype(np.uint8)
         return replace(grove, members=grove.members._replace(draws=draws))
 
     return replace(fit, groves=tuple(map(marked, fit.groves)))

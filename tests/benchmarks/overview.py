@@ -4,6 +4,7 @@ python -m tests.benchmarks.overview FILE
 """
 
 import argparse
+import contextlib
 import itertools
 import os
 import resource
@@ -91,13 +92,23 @@ def measure(window, path):
     print(f"scikit-learn's bare fit: {theirs:.2f} s, {theirs / seconds:.1f} times as long as the Overview")
 
 
-def run_in_window(measure, description):
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("file", type=Path)
-    path, _application = parser.parse_args().file, create_application()
+@contextlib.contextmanager
+def shown_window(wait=True):
+    _application = create_application()
     with tempfile.TemporaryDirectory() as folder:
         window = MainWindow(Preferences(QSettings(f"{folder}/preferences.ini", QSettings.Format.IniFormat)))
         window.show()
+        if wait:
+            run_until(lambda: window.state and not window.startup.lane.progress)
+        yield window
+        window.close_anyway()
+
+
+def run_in_window(measure, description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("file", type=Path)
+    path = parser.parse_args().file
+    with shown_window(wait=False) as window:
         measure(window, path)
 
 

@@ -6,9 +6,10 @@ import pytest
 
 from rfstudio.errors import Cancelled
 from rfstudio.forest import training
+from rfstudio.forest.budget import WouldTakeLong
 from rfstudio.forest.grove import Grower
 from rfstudio.forest.settings import Settings, Voting
-from rfstudio.forest.training import Trainer, WouldTakeLong
+from rfstudio.forest.training import Trainer
 from rfstudio.progress import Progress
 from tests import naive, tables
 

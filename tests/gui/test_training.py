@@ -7,11 +7,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QSlider
 
 from rfstudio.examples import EXAMPLES
-from rfstudio.forest import training
+from rfstudio.forest import budget, training
 from rfstudio.forest.grove import Grower
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
 from rfstudio.gui import owner
+from rfstudio.present import blocks
+from rfstudio.render import scatter
 from tests.gui.driver import LEFT
 
 
@@ -235,3 +237,27 @@ def test_hidden_pages_do_not_keep_an_old_forest_alive(app):
     app.settle()
     gc.collect()
     assert old() is None
+
+
+def test_a_forest_that_would_not_fit_is_refused_with_advice_and_a_smaller_one_grows(app, monkeypatch):
+    app.example("Digits")
+    monkeypatch.setattr(budget, "free_memory", lambda: 60_000_000)
+    app.type("Trees (L) as a number", 5000)
+    app.settle()
+    assert app.space.verdict.headline.text() == "This forest would not fit in memory."
+    assert "60 MB is free. Ask for" in app.space.verdict.detail.text()
+    app.type("Trees (L) as a number", 600)
+    app.settle()
+    assert app.study.fit.n_trees == 600
+
+
+def test_a_crowded_map_draws_a_stated_sample_and_a_loop_still_selects_every_row_in_it(app, monkeypatch):
+    for module in (blocks, scatter):
+        monkeypatch.setattr(module, "MOST_POINTS", 40)
+    app.example("Iris")
+    card = app.space.overview.map
+    assert card.block.sentence.startswith("Drawn: a random 40 of 150 points.")
+    assert len(card.view._drawn) == 40
+    (left, right), (bottom, top) = np.array(card.view.plot.viewRange()) * 0.98
+    app.lasso(card, [(left, bottom), (right, bottom), (right, top), (left, top)])
+    assert len(app.window.state.selection.rows) == 150

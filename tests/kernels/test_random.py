@@ -9,7 +9,7 @@ from tests import naive, tables
 
 
 def bootstraps(seed, first_tree, n_trees, n_rows):
-    draws = np.zeros((n_trees, n_rows), np.uint16)
+    draws = np.zeros((n_trees, n_rows), np.uint8)
     draw_bootstraps(seed, first_tree, draws.shape[1], draws, np.zeros(1, np.uint64))
     return draws
 

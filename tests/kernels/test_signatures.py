@@ -13,11 +13,13 @@ from rfstudio.forest.neighbours import find_neighbours, gap_proximities, unseen_
 from rfstudio.forest.settings import Sampling, Settings, Voting
 from rfstudio.forest.training import Trainer
 from rfstudio.kernels.crediting import add_credits
+from rfstudio.kernels.gains import add_gains
 from rfstudio.kernels.growing import grow_trees
 from rfstudio.kernels.neighbours import list_members, survey_rows
 from rfstudio.kernels.permuting import permutation_losses
-from rfstudio.kernels.proximity import add_gap_weights, add_leaf_sums
+from rfstudio.kernels.proximity import add_gap_weights, add_leaf_sums, list_shared_leaves
 from rfstudio.kernels.random import draw_bootstraps, fill_uniform
+from rfstudio.kernels.ranks import number_values
 from rfstudio.kernels.routing import find_leaves
 from rfstudio.kernels.voting import add_votes
 from tests import tables
@@ -30,6 +32,9 @@ KERNELS = (
     add_votes,
     permutation_losses,
     add_leaf_sums,
+    list_shared_leaves,
+    add_gains,
+    number_values,
     add_gap_weights,
     list_members,
     survey_rows,

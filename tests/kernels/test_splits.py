@@ -95,7 +95,7 @@ def test_one_ordering_finds_the_best_subset_for_a_number_or_two_classes(n_classe
 def test_many_classes_try_all_subsets_up_to_eight_levels_and_then_an_ordering_per_class(n_levels, fix_draws):
     rng = np.random.default_rng(n_levels)
     n_rows = 20 * n_levels
-    fix_draws(rng.integers(1, 1000, size=(20, n_rows)))  # uneven draws leave no ties in an ordering
+    fix_draws(rng.integers(1, WITHHELD, size=(20, n_rows)))  # uneven draws leave no ties in an ordering
     data = tables.dataset(rng.integers(n_levels, size=n_rows), rng.integers(12, size=n_rows), 12, [0])
     assert_best_splits(data, n_trees=20 if n_levels < 10 else 1)
 
@@ -113,7 +113,7 @@ def fix_draws(monkeypatch):
     """Replace the bootstrap by the given counts, [tree, row]."""
 
     def fix(counts):
-        monkeypatch.setattr(Sampler, "draws", lambda _, trees: np.array(counts, np.uint16)[trees])
+        monkeypatch.setattr(Sampler, "draws", lambda _, trees: np.array(counts, np.uint8)[trees])
 
     return fix
 
@@ -152,7 +152,7 @@ def test_values_that_fill_or_overflow_the_histogram_are_split_cleanly(n_classes,
 
 def test_the_largest_count_of_draws_and_the_last_class_keep_apart_in_a_word(fix_draws):
     rng = np.random.default_rng(5)
-    fix_draws(rng.choice([30_000, WITHHELD - 1], size=(1, 30)))
+    fix_draws(rng.choice([100, WITHHELD - 1], size=(1, 30)))
     assert_best_splits(tables.dataset(rng.normal(size=(30, 2)), rng.choice([0, 511, 999], 30), 1000), 1)
 
 
@@ -204,7 +204,7 @@ def test_entropy_splits_categories_into_the_best_of_all_subsets(data):
 @pytest.mark.parametrize("n_classes", [2, 5])
 def test_entropy_orders_many_levels_and_takes_counts_beyond_its_table(n_classes, fix_draws):
     rng = np.random.default_rng(6)
-    fix_draws(rng.integers(1, 5000, size=(1, 300)))
-    values = np.column_stack([rng.integers(30, size=300), rng.normal(size=300)])
-    data = tables.dataset(values, rng.integers(n_classes, size=300), n_classes, [0])
-    assert_best_splits(data, 1, min_split=150_000, impurity=Impurity.ENTROPY)
+    fix_draws(rng.integers(1, WITHHELD, size=(1, 900)))
+    values = np.column_stack([rng.integers(30, size=900), rng.normal(size=900)])
+    data = tables.dataset(values, rng.integers(n_classes, size=900), n_classes, [0])
+    assert_best_splits(data, 1, min_split=66_000, impurity=Impurity.ENTROPY)

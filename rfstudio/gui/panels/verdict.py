@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from rfstudio import words
 from rfstudio.data.notices import Notice
+from rfstudio.forest.budget import WouldNotFit
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import column, label
 from rfstudio.gui.widgets.notices import NoticeList
@@ -70,10 +71,11 @@ class VerdictPanel(QWidget):
         if study.plan and study.plan.problem:
             return Verdict("There is nothing to train yet.", study.plan.problem)
         trees = words.count(study.settings.n_trees, "tree")
-        if seconds := self._state.seconds_needed:
+        if isinstance(obstacle := self._state.obstacle, WouldNotFit):
+            return Verdict("This forest would not fit in memory.", str(obstacle))
+        if obstacle:
             return Verdict(
-                f"Growing {trees} will take about {words.duration(seconds)}.",
-                "Press Train to start, or ask for fewer trees.",
+                f"Growing {trees} will take {obstacle}.", "Press Train to start, or ask for fewer trees."
             )
         return Verdict("No forest has been grown with these settings.", f"Press Train to grow {trees}.")
 

@@ -1,0 +1,59 @@
+"""What a forest will cost, and whether this computer can hold it."""
+
+import psutil
+
+from rfstudio import words
+from rfstudio.data.dataset import Dataset
+from rfstudio.errors import InputError
+from rfstudio.forest.grove import Grove
+from rfstudio.forest.settings import Settings
+
+PATIENCE_SECONDS = 8.0  # longer training is announced, and in the window waits for the Train button
+_BYTES_PER_ROW_AND_TREE = 5  # its draws and its leaf
+_MAP_BYTES_PER_ROW_AND_TREE = 3
+_WORKING_BYTES_PER_ROW = 500  # scratch for growing, then for the map's solver
+_NEGLIGIBLE = 50_000_000
+
+
+class WouldTakeLong(Exception):
+    def __init__(self, seconds: float, n_bytes: float) -> None:
+        super().__init__(f"about {words.duration(seconds)} and {words.size(n_bytes)} of memory")
+        self.seconds, self.n_bytes = seconds, n_bytes
+
+
+class WouldNotFit(InputError):
+    pass
+
+
+def free_memory() -> int:
+    return psutil.virtual_memory().available + psutil.swap_memory().free
+
+
+def check_memory(dataset: Dataset, settings: Settings, n_more: int, sample: Grove | None = None) -> float:
+    """The bytes that so many more trees and their Overview need. Without a sample of them, the least they can need."""
+    per_tree = dataset.n_rows * _MAP_BYTES_PER_ROW_AND_TREE + 24 * max(1, dataset.n_classes)
+    if sample:
+        per_tree += sample.n_bytes // len(sample)
+    else:
+        per_tree += dataset.n_rows * _BYTES_PER_ROW_AND_TREE * (1 + (settings.n_folds or 0))
+    fixed = dataset.n_rows * (_WORKING_BYTES_PER_ROW + 8 * dataset.n_classes)
+    needed = fixed + n_more * per_tree
+    if needed > _NEGLIGIBLE and needed > (free := free_memory()):
+        n_fitting = settings.n_trees - n_more + (free - fixed) // per_tree
+        raise WouldNotFit(
+            f"{words.count(settings.n_trees, 'tree')} on {dataset.n_rows:,} rows would need "
+            f"{'about' if sample else 'at least'} {words.size(needed)} of memory, and {words.size(free)} is free. "
+            + _advice(settings, n_fitting, sample is not None)
+        )
+    return needed
+
+
+def _advice(settings: Settings, n_fitting: int, is_measured: bool) -> str:
+    remedies = []
+    if n_fitting >= 1:
+        n_safe = max(1, int(float(f"{0.85 * n_fitting:.2g}")))
+        remedies.append(f"ask for {n_safe:,} {'trees or fewer' if is_measured else 'trees at the very most'}")
+        remedies += ["raise the leaf size"] * is_measured
+    remedies += ["judge by fewer folds"] * ((settings.n_folds or 0) > 2)
+    text = words.listing([*remedies, "use fewer rows", "close other programs"], limit=5, link="or")
+    return f"{text[0].upper()}{text[1:]}."

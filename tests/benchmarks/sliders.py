@@ -1,0 +1,35 @@
+"""How long the real window takes to repaint the whole Overview after p is moved by one step, on each example.
+
+python -m tests.benchmarks.sliders
+"""
+
+import statistics
+import time
+
+from rfstudio.examples import EXAMPLES
+from tests.benchmarks.overview import pause, run_until, shown_window
+
+
+def main():
+    with shown_window() as window:
+        state = window.state
+        for example in EXAMPLES:
+            state.open(example.path)
+            run_until(
+                lambda example=example: state.is_complete and state.study.table.name == example.path.name
+            )
+            slider, seconds = window.workspace.controls.tried.slider, []
+            for position in [*range(1, min(slider.maximum(), 10) + 1)] * 2:
+                pause(0.2)
+                started = time.perf_counter()
+                slider.setValue(position)
+                run_until(lambda: state.is_complete and not state.is_working)
+                window.repaint()
+                seconds.append(time.perf_counter() - started)
+            print(
+                f"{example.name:10} median {statistics.median(seconds):.3f} s, longest {max(seconds):.3f} s"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,5 +1,6 @@
 """All that prediction needs: a schema and flat trees."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
@@ -16,7 +17,7 @@ from rfstudio.kernels.voting import Tally, add_votes
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
-_ROWS_PER_TASK = 4096
+_MOST_ROWS_PER_TASK, _FEWEST_ROWS_PER_TASK = 4096, 512
 _PLAIN: Final = ("C_CONTIGUOUS", "WRITEABLE", "ALIGNED")
 
 
@@ -51,10 +52,15 @@ class Forest:
         tally = empty_tally(len(values), n_classes)
         total = np.zeros((self.n_trees if len(target) == len(values) else 0, max(1, n_classes), 3))
 
+        n_tasks = 4 * math.ceil(
+            len(values) / 4 / _MOST_ROWS_PER_TASK
+        )  # divides evenly among the usual numbers of cores
+        size = max(math.ceil(len(values) / max(n_tasks, 1)), _FEWEST_ROWS_PER_TASK)
+
         def vote(start: int) -> Array:
-            rows, sums, first = slice(start, start + _ROWS_PER_TASK), np.zeros_like(total), 0
+            rows, sums, first = slice(start, start + size), np.zeros_like(total), 0
             part = Tally(*(array[rows] for array in tally))
-            scratch = np.empty(_ROWS_PER_TASK + 1, np.uint32)
+            scratch = np.empty(size + 1, np.uint32)
             for trees, ballots, members in self._place(values[rows]):
                 progress.check()
                 add_votes(trees, ballots, members, n_classes, part, target[rows], sums[first:], scratch)
@@ -63,7 +69,7 @@ class Forest:
             return sums
 
         with Workers(n_threads) as workers:
-            for sums in workers.map(vote, range(0, len(values), _ROWS_PER_TASK)):
+            for sums in workers.map(vote, range(0, len(values), size)):
                 total += sums
         return Votes(*tally), total
 

@@ -17,7 +17,7 @@ from rfstudio.kernels.cache import NotCached, ensure_writable_cache, refusing_to
 from rfstudio.processes import ChildFailed, run_child
 from rfstudio.progress import Progress
 
-COMPILING = "Compiling the forest engine for this computer. This takes about 20 s, normally just once"
+COMPILING = "Compiling the forest engine for this computer. This takes about 30 s, normally just once"
 
 
 def exercise_kernels() -> None:

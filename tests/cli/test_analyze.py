@@ -141,3 +141,20 @@ def test_a_misspelt_command_opens_no_window(run):
     done = run("analyse", IRIS)
     assert done.code == 2
     assert "neither a file nor" in done.err
+
+
+def test_long_training_is_announced_with_its_cost_and_then_gives_the_same_result(run, monkeypatch):
+    plain = run("analyze", IRIS, "--json")
+    monkeypatch.setattr("rfstudio.forest.training._SECONDS_BEFORE_ESTIMATE", 0)
+    monkeypatch.setattr("rfstudio.cli.analyze.PATIENCE_SECONDS", 0)
+    announced = run("analyze", IRIS, "--json")
+    assert "Growing the forest will take about 1 s and 1 MB of memory." in announced.err
+    assert "will take" not in plain.err
+    assert announced.out == plain.out
+
+
+def test_a_forest_that_would_not_fit_is_refused(run, monkeypatch):
+    monkeypatch.setattr("rfstudio.forest.budget.free_memory", lambda: 60_000_000)
+    result = run("analyze", DIABETES, "--trees", 100_000)
+    assert result.code == 2
+    assert "100,000 trees on 442 rows would need at least 356 MB of memory, and 60 MB is free" in result.err

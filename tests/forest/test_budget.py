@@ -52,5 +52,8 @@ def test_the_estimate_counts_the_trees_of_folds(memory):
 
 
 def test_automatic_growth_stops_at_what_fits(memory):
+    data, settings = tables.noise(2000), Settings(auto_trees=True)
+    memory(10**12)
+    assert Trainer(data).train(settings).n_trees > 200
     memory(6_000_000)
-    assert Trainer(tables.noise(2000)).train(Settings(auto_trees=True)).n_trees == 100
+    assert Trainer(data).train(settings).n_trees == 200

@@ -104,7 +104,8 @@ def test_a_single_group_gives_a_forest_that_nothing_can_judge(sampling):
 @every_task
 @every_vote
 def test_the_test_curve_at_k_is_the_error_of_the_first_k_trees(n_classes, voting, monkeypatch):
-    monkeypatch.setattr(forest, "_ROWS_PER_TASK", 16)
+    monkeypatch.setattr(forest, "_MOST_ROWS_PER_TASK", 16)
+    monkeypatch.setattr(forest, "_FEWEST_ROWS_PER_TASK", 1)
     data, test = tables.mixed(80, n_classes), tables.mixed(50, n_classes, seed=1)
     whole = tables.grow(data, 7, 3, voting=voting, min_leaf=3).forest
     votes, curve = whole.judge(test, n_threads=3)

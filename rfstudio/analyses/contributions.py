@@ -7,7 +7,7 @@ import numpy as np
 from rfstudio.forest.ballots import ballots_of
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.grove import Grove
-from rfstudio.forest.votes import Votes, empty_tally
+from rfstudio.forest.votes import Votes, empty_tally, name_leaders
 from rfstudio.kernels.crediting import add_credits
 from rfstudio.kernels.layout import DRAWS, Array, Ballots, Membership
 from rfstudio.kernels.routing import allocate_walkers, find_leaves
@@ -61,6 +61,7 @@ class Jury:
                 np.empty((0, 1, 3)),
                 np.empty(2, np.uint32),
             )
+        name_leaders(tally, n_classes)
         return Votes(*tally)
 
     def explain(self, values: Array, of_class: int = 0, progress: Progress | None = None) -> Contributions:

@@ -1,7 +1,6 @@
 """All that prediction needs: a schema and flat trees."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
@@ -10,14 +9,14 @@ import numpy as np
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.schema import Schema
 from rfstudio.forest.oob import OobCurve, redundancy
-from rfstudio.forest.votes import Votes, empty_tally
+from rfstudio.forest.votes import Votes, empty_tally, name_leaders
 from rfstudio.kernels.layout import DRAWS, Array, Ballots, Membership, Trees
 from rfstudio.kernels.routing import allocate_walkers, find_leaves
 from rfstudio.kernels.voting import Tally, add_votes
 from rfstudio.progress import Progress
-from rfstudio.threads import Workers
+from rfstudio.threads import Workers, available_cores
 
-_MOST_ROWS_PER_TASK, _FEWEST_ROWS_PER_TASK = 4096, 512
+_MOST_ROWS_PER_TASK, _FEWEST_ROWS_PER_TASK = 32_768, 512
 _PLAIN: Final = ("C_CONTIGUOUS", "WRITEABLE", "ALIGNED")
 
 
@@ -52,19 +51,26 @@ class Forest:
         tally = empty_tally(len(values), n_classes)
         total = np.zeros((self.n_trees if len(target) == len(values) else 0, max(1, n_classes), 3))
 
-        n_tasks = 4 * math.ceil(
-            len(values) / 4 / _MOST_ROWS_PER_TASK
-        )  # divides evenly among the usual numbers of cores
+        # Sums of errors must not depend on the threads, so with a target the number is fixed.
+        n_sharing = 4 if len(target) else n_threads or available_cores()
+        n_tasks = n_sharing * math.ceil(len(values) / n_sharing / _MOST_ROWS_PER_TASK)
         size = max(math.ceil(len(values) / max(n_tasks, 1)), _FEWEST_ROWS_PER_TASK)
+
+        values, parts = self._checked(values), self._plain_parts()
+        most_trees = max(len(ballots.weights) for _, ballots in parts)
 
         def vote(start: int) -> Array:
             rows, sums, first = slice(start, start + size), np.zeros_like(total), 0
-            part = Tally(*(array[rows] for array in tally))
-            scratch = np.empty(size + 1, np.uint32)
-            for trees, ballots, members in self._place(values[rows]):
+            block, actual, part = values[rows], target[rows], Tally(*(array[rows] for array in tally))
+            draws, leaves = _undrawn(most_trees, len(block))
+            walkers, scratch = allocate_walkers(), np.empty(size + 1, np.uint32)
+            for trees, ballots in parts:
                 progress.check()
-                add_votes(trees, ballots, members, n_classes, part, target[rows], sums[first:], scratch)
+                members = Membership(draws[: len(ballots.weights)], leaves)
+                find_leaves(trees, block, members, walkers)
+                add_votes(trees, ballots, members, n_classes, part, actual, sums[first:], scratch)
                 first += len(members.draws)
+            name_leaders(part, n_classes)
             progress.report(min(1, rows.stop / len(values)))
             return sums
 
@@ -75,24 +81,28 @@ class Forest:
 
     def leaves(self, values: Array) -> Array:
         """[row, tree]: the node in which each row ends."""
-        return np.concatenate([members.leaves for *_, members in self._place(values)]).T
+        values = self._checked(values)
+        return np.concatenate([place_in(trees, values).leaves for trees, _ in self._plain_parts()]).T
 
-    def _place(self, values: Array) -> Iterator[tuple[Trees, Ballots, Membership]]:
+    def _checked(self, values: Array) -> Array:
         if values.shape[1] != len(self.schema.features):  # kernels do not check bounds
             raise ValueError(f"Expected {len(self.schema.features)} features, got {values.shape[1]}.")
-        # Any other kind of array, such as the read-only ones that joblib loads, would be compiled for anew.
-        values = np.require(values, np.float64, _PLAIN)
-        for part in self.parts:
-            trees, ballots = Trees(*map(_plain, part[0])), Ballots(*map(_plain, part[1]))
-            yield trees, ballots, place_in(trees, values)
+        return np.require(values, np.float64, _PLAIN)
+
+    def _plain_parts(self) -> list[tuple[Trees, Ballots]]:
+        """Any other kind of array, such as the read-only ones that joblib loads, would be compiled for anew."""
+        return [(Trees(*map(_plain, trees)), Ballots(*map(_plain, ballots))) for trees, ballots in self.parts]
 
 
 def place_in(trees: Trees, values: Array) -> Membership:
     """Where rows end up that no tree drew."""
-    shape = (len(trees.first_node) - 1, len(values))
-    members = Membership(np.zeros(shape, DRAWS), np.empty(shape, np.uint32))
+    members = _undrawn(len(trees.first_node) - 1, len(values))
     find_leaves(trees, np.require(values, np.float64, _PLAIN), members, allocate_walkers())
     return members
+
+
+def _undrawn(n_trees: int, n_rows: int) -> Membership:
+    return Membership(np.zeros((n_trees, n_rows), DRAWS), np.empty((n_trees, n_rows), np.uint32))
 
 
 def _plain(array: Array) -> Array:

@@ -12,6 +12,12 @@ def empty_tally(n_rows: int, n_classes: int) -> Tally:
     return Tally(np.zeros((n_rows, max(1, n_classes))), np.zeros(n_rows, np.int64), np.full(n_rows, np.nan))
 
 
+def name_leaders(tally: Tally, n_classes: int) -> None:
+    """After votes that were added without a target."""
+    if n_classes:
+        tally.predicted[:] = np.where(tally.n_voters > 0, tally.votes.argmax(axis=1), np.nan)
+
+
 @dataclass(frozen=True, eq=False)
 class Votes:
     totals: Array  # [row, class]; for regression one column, the sum of predictions

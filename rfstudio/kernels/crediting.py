@@ -3,7 +3,7 @@
 from rfstudio.kernels import lanes
 from rfstudio.kernels.jit import ix, kernel
 from rfstudio.kernels.layout import FLAG_BITS, WITHHELD, Array, Membership, Trees
-from rfstudio.kernels.routing import goes_right, look_up, routes_of
+from rfstudio.kernels.routing import goes_right, routes_of
 
 
 @kernel
@@ -44,8 +44,10 @@ def add_credits(
         base += weights[tree] * before
         while nodes[here]["left"]:
             feature = nodes[here]["test"] >> FLAG_BITS
-            limits, left, tests = look_up(routes, lanes.filled(here + 0))
-            here = lanes.at(left + goes_right(limits, tests, lanes.filled(values[feature]), routes), 0)
+            limit, test = lanes.filled(nodes[here]["value"]), lanes.filled(nodes[here]["test"] + 0)
+            here = nodes[here]["left"] + lanes.at(
+                goes_right(limit, test, lanes.filled(values[feature]), routes), 0
+            )
             after = sums[here, 0] / sums[here, 1]
             credits[feature] += weights[tree] * (after - before)
             before = after

@@ -51,14 +51,14 @@ def count_classes(scratch: Scratch, start: int, size: int, n_classes: int) -> No
 @step
 def average_values(scratch: Scratch, target: Array, start: int, size: int) -> Node:
     # Measuring from one of the node's own values keeps the precision of a target like 1e9 + x.
-    first_row = scratch.sampled[ix(start)] & LOW_HALF
-    origin = target[ix(first_row)]
+    origin = target[ix(scratch.sampled[ix(start)] & LOW_HALF)]
     weights = sums = farthest = lanes.filled(0.0)
     for i in range(0, size, WIDE):
-        words = lanes.where(lanes.first_wide(size - i), lanes.load(scratch.sampled, start + i), first_row)
+        is_row = lanes.first_wide(size - i)
+        words = lanes.where(is_row, lanes.load(scratch.sampled, start + i), 0)
         draws, offsets = (
             lanes.as_real((words >> DRAWS_SHIFT) & DRAWS_MASK),
-            lanes.take(target, words & LOW_HALF) - origin,
+            lanes.where(is_row, lanes.take(target, scratch.sampled, start + i) - origin, 0.0),
         )
         lanes.store(scratch.amount, i, offsets)
         weights += draws

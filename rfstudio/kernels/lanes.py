@@ -182,32 +182,39 @@ def gather(_typing: Any, array: Any, origin: Any, width: Any, places: Any, start
     return kind(array, types.int64, types.int64, places, types.int64), generate
 
 
-def _addresses(context: Any, builder: Any, array_kind: Any, arguments: Any, pointee: Any) -> list[Any]:
-    places = (builder.extract_element(arguments[1], _INDEX(lane)) for lane in range(WIDE))
-    return [_address(context, builder, array_kind, (arguments[0], place), pointee) for place in places]
+def _addresses(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> list[Any]:
+    """From an array, an array of wide numbers whose low halves are places in it, and where among those to start."""
+    first = _address(context, builder, signature.args[1], arguments[1:], _INDEX)
+    places = (
+        builder.zext(builder.load(builder.gep(first, [_INDEX(2 * lane)])), ir.IntType(64))
+        for lane in range(WIDE)
+    )
+    return [_address(context, builder, signature.args[0], (arguments[0], place), pointee) for place in places]
 
 
 @intrinsic
-def take(_typing: Any, array: Any, places: Any) -> Any:
-    """`array.flat[places]`"""
+def take(_typing: Any, array: Any, places: Any, start: Any) -> Any:
+    """`array.flat[places[start : start + WIDE] & LOW_HALF]`"""
     kind = _lanes_of(array.dtype)
 
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = context.get_value_type(kind)(None)
-        for lane, address in enumerate(_addresses(context, builder, array, arguments, result.type.element)):
+        for lane, address in enumerate(
+            _addresses(context, builder, signature, arguments, result.type.element)
+        ):
             result = builder.insert_element(result, builder.load(address), _INDEX(lane))
         return result
 
-    return kind(array, places), generate
+    return kind(array, places, types.int64), generate
 
 
 @intrinsic
-def take_pairs(_typing: Any, records: Any, places: Any) -> Any:
+def take_pairs(_typing: Any, records: Any, places: Any, start: Any) -> Any:
     """Of records of 16 bytes: their first halves as reals, and their second halves as whole numbers."""
     kind = types.Tuple((_lanes_of(types.float64), _lanes_of(types.int64)))
 
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        addresses = _addresses(context, builder, records, arguments, ir.VectorType(ir.IntType(64), 2))
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        addresses = _addresses(context, builder, signature, arguments, ir.VectorType(ir.IntType(64), 2))
         pairs, order = [builder.load(address, align=8) for address in addresses], ir.VectorType(_INDEX, WIDE)
         even, odd = (builder.shuffle_vector(pairs[i], pairs[i + 2], order([0, 1, 2, 3])) for i in (0, 1))
         first, second = (builder.shuffle_vector(even, odd, order([i, i + 4, i + 2, i + 6])) for i in (0, 1))
@@ -215,7 +222,7 @@ def take_pairs(_typing: Any, records: Any, places: Any) -> Any:
             builder, kind, [builder.bitcast(first, context.get_value_type(kind[0])), second]
         )
 
-    return kind(records, places), generate
+    return kind(records, places, types.int64), generate
 
 
 @intrinsic

@@ -18,13 +18,13 @@ from rfstudio.kernels.routing import (
     Routes,
     Walkers,
     allocate_walkers,
+    cells_of,
     descend,
-    goes_right,
     idle_beyond,
     list_out_of_bag,
-    look_up,
-    read_values,
+    look_ahead,
     routes_of,
+    way_of,
 )
 from rfstudio.kernels.scratch import LOW_HALF
 
@@ -51,8 +51,7 @@ class Shuffle(NamedTuple):
     paths: Walkers  # numbered in place of a feature
     detours: Walkers
     arrived: Walkers
-    features: Array  # by path: that of its last step
-    parting: Array
+    parting: Array  # by path, in turn: the donor's cell, whether it goes the other way, and the paths where it does
 
 
 def allocate_shuffle(n_rows: int, n_features: int, most_features_used: int) -> Shuffle:
@@ -66,7 +65,6 @@ def allocate_shuffle(n_rows: int, n_features: int, most_features_used: int) -> S
         left_in_batch=np.zeros((WALKERS, most_features_used), np.uint32),
         paths=allocate_walkers(),
         detours=allocate_walkers(2 * WALKERS),
-        features=np.zeros(WALKERS + WIDE, np.int64),
         parting=np.zeros(WALKERS + WIDE, np.int64),
         arrived=allocate_walkers(2 * WALKERS),
     )
@@ -168,19 +166,30 @@ def _advance(
     paths, detours, n_parting = shuffle.paths, shuffle.detours, 0
     idle_beyond(paths, count)
     for first in range(0, count, WIDE):
-        rows, here = load(paths.rows, first), load(paths.nodes, first)
-        limits, left, tests = look_up(routes, here)
-        own_way = goes_right(limits, tests, read_values(routes, rows, tests), routes)
-        donor_way = goes_right(limits, tests, read_values(routes, rows >> 32, tests), routes)
-        store(paths.nodes, first, (here & ~LOW_HALF) + left + own_way)
-        store(shuffle.features, first, tests >> FLAG_BITS)
+        tests, rows = look_ahead(routes, paths, first), load(paths.rows, first)
+        store(paths.cells, first, cells_of(routes, rows, tests))
+        store(shuffle.parting, first, cells_of(routes, rows >> 32, tests))
+    for first in range(0, count, WIDE):
+        own_way, donor_way = (
+            way_of(routes, paths, paths.cells, first),
+            way_of(routes, paths, shuffle.parting, first),
+        )
+        store(
+            paths.nodes,
+            first,
+            (load(paths.nodes, first) & ~LOW_HALF) + (load(paths.links, first) & LOW_HALF) + own_way,
+        )
         store(shuffle.parting, first, (own_way + donor_way) & 1)
     for i in range(count):
         is_parting, shuffle.parting[ix(n_parting)] = shuffle.parting[i], i
         n_parting += is_parting
     for place in range(n_parting):
         i = ix(shuffle.parting[place])
-        feature, walker, child = shuffle.features[i], ix(paths.nodes[i] >> 32), paths.nodes[i] & LOW_HALF
+        feature, walker, child = (
+            paths.links[i] >> (32 + FLAG_BITS),
+            ix(paths.nodes[i] >> 32),
+            paths.nodes[i] & LOW_HALF,
+        )
         sibling = ((child - 1) ^ 1) + 1  # left children are odd
         detours.rows[ix(n_detours)], detours.nodes[ix(n_detours)] = paths.rows[i], feature << 32 | sibling
         entry = ix(shuffle.feature_entry[ix(feature)] - first_entry)

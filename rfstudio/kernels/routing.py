@@ -1,7 +1,7 @@
 """The one rule that sends a row down a tree.
 
 Rows descend a level at a time, many together. Their steps are independent and free of branches, so the
-processor overlaps them.
+processor overlaps them, the more so as fetching the nodes and fetching the values are separate loops.
 """
 
 from typing import Any, NamedTuple
@@ -32,6 +32,9 @@ class Walkers(NamedTuple):
 
     rows: Array  # donor << 32 | row
     nodes: Array  # the feature that is read from the donor instead << 32 | node
+    limits: Array  # this and the next two are known during a step: the node's `value`
+    links: Array  # its test << 32 | left
+    cells: Array  # where in the values to look
 
 
 class Routes(NamedTuple):
@@ -44,7 +47,8 @@ class Routes(NamedTuple):
 
 
 def allocate_walkers(size: int = WALKERS) -> Walkers:
-    return Walkers(*np.zeros((2, size + WIDE), np.int64))
+    rows, nodes, links, cells = np.zeros((4, size + WIDE), np.int64)
+    return Walkers(rows, nodes, np.zeros(size + WIDE), links, cells)
 
 
 @step
@@ -83,17 +87,23 @@ def _is_listed(level_sets: Array, start: int, level: float) -> bool:
 
 
 @step
-def look_up(routes: Routes, nodes: Any) -> tuple[Any, Any, Any]:
-    """In lanes: the nodes' `value`, `left` and `test`."""
-    limits, links = lanes.take_pairs(routes.nodes, nodes & LOW_HALF)
-    return limits, links & LOW_HALF, links >> 32
+def look_ahead(routes: Routes, walkers: Walkers, first: int) -> Any:
+    """Fetch the nodes of some lanes of walkers, and return their `test`."""
+    limits, links = lanes.take_pairs(routes.nodes, walkers.nodes, first)
+    store(walkers.limits, first, limits)
+    store(walkers.links, first, links)
+    return links >> 32
 
 
 @step
-def read_values(routes: Routes, rows: Any, tests: Any) -> Any:
-    return lanes.take(
-        routes.values, (rows & LOW_HALF) * (routes.values.shape[1] & LOW_HALF) + (tests >> FLAG_BITS)
-    )
+def cells_of(routes: Routes, rows: Any, tests: Any) -> Any:
+    return (rows & LOW_HALF) * (routes.values.shape[1] & LOW_HALF) + (tests >> FLAG_BITS)
+
+
+@step
+def way_of(routes: Routes, walkers: Walkers, cells: Array, first: int) -> Any:
+    values = lanes.take(routes.values, cells, first)
+    return goes_right(load(walkers.limits, first), load(walkers.links, first) >> 32, values, routes)
 
 
 @step
@@ -109,11 +119,14 @@ def descend(routes: Routes, walkers: Walkers, count: int, swap: bool) -> None:
     idle_beyond(walkers, count)
     for _ in range(_LEVELS_PER_ROUND):
         for first in range(0, count, WIDE):
-            rows, here = load(walkers.rows, first), load(walkers.nodes, first)
-            limits, left, tests = look_up(routes, here)
+            tests = look_ahead(routes, walkers, first)
+            rows = load(walkers.rows, first)
             if swap:
-                rows = lanes.where(tests >> FLAG_BITS == here >> 32, rows >> 32, rows)
-            child = left + goes_right(limits, tests, read_values(routes, rows, tests), routes)
+                rows = lanes.where(tests >> FLAG_BITS == load(walkers.nodes, first) >> 32, rows >> 32, rows)
+            store(walkers.cells, first, cells_of(routes, rows, tests))
+        for first in range(0, count, WIDE):
+            left, here = load(walkers.links, first) & LOW_HALF, load(walkers.nodes, first)
+            child = left + way_of(routes, walkers, walkers.cells, first)
             store(walkers.nodes, first, lanes.where(left == 0, here, (here & ~LOW_HALF) + child))
 
 

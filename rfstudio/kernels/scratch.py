@@ -58,7 +58,7 @@ class Scratch(NamedTuple):
         Array  # by split: where the values around its threshold are in `distinct` (or -1), and its node
     )
     features: Array  # the draw order, known constants first
-    sampled: Array  # the tree's rows; each node owns a range, in the other half than its parent
+    sampled: Array  # the tree's rows; a node owns a range, in the other half than its parent
     rows: Array  # the node's, and then its first again to fill the lanes
     own: Entries  # the node's rows, ranked by one feature
     kept: Entries  # those that still matter
@@ -136,7 +136,7 @@ def allocate_scratch(columns: Columns, n_rows: int, n_classes: int) -> Scratch:
         pending=np.empty((n_rows + 1, 5), np.int64),
         neighbours=np.empty((n_rows, 3), np.int64),
         features=np.empty(len(columns.width), np.uint32),
-        sampled=np.zeros(2 * (n_rows + WIDE), np.int64),
+        sampled=np.zeros(2 * (n_rows + WIDE), np.int64),  # spare lanes must name rows too
         rows=np.zeros(n_rows + 2 * NARROW, np.int32),
         own=_allocate_entries(n_rows + 2 * NARROW),
         kept=_allocate_entries(n_entries),

@@ -27,7 +27,8 @@ def add_votes(
     """Let each tree vote on the rows that it did not draw.
 
     Unless `target` is empty, `losses[tree, class]` gets three sums as they stand after that tree: the rows
-    with a vote, their loss (wrong or not, or the squared error), and their squared loss. `rows` is scratch.
+    with a vote, their loss (wrong or not, or the squared error), and their squared loss. Otherwise the
+    leading classes may be left to the caller. `rows` is scratch.
     """
     is_counted = n_classes > 0 and len(target) > 0 and len(members.draws) > 0
     for row in range(len(target) if is_counted else 0):
@@ -38,7 +39,15 @@ def add_votes(
             for field in range(3):
                 losses[tree, group, field] = losses[tree - 1, group, field]
         root, leaves = trees.first_node[tree], members.leaves[tree]
-        for i in range(list_out_of_bag(members.draws[tree], rows)):
+        n_rows = list_out_of_bag(members.draws[tree], rows)
+        if n_classes and not (is_counted or len(ballots.first_share)):
+            for i in range(n_rows):
+                tally.votes[rows[i], ix(int(trees.nodes[ix(root + leaves[rows[i]])]["value"]))] += (
+                    ballots.weights[tree]
+                )
+                tally.n_voters[rows[i]] += 1
+            continue
+        for i in range(n_rows):
             row = rows[i]
             leaf, before = root + leaves[row], tally.predicted[row]
             value = trees.nodes[ix(leaf)]["value"]

@@ -10,3 +10,9 @@ from hypothesis import settings
 # The first example of a run may wait for the compiler, so there is no deadline.
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--walks", type=int, default=2, help="random walks through the window, of 250 steps each"
+    )

@@ -7,12 +7,15 @@ import time
 import traceback
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QWidget
 
+from rfstudio.errors import OUT_OF_MEMORY
 from rfstudio.gui.dialogs.mishap import MishapDialog
+
+if TYPE_CHECKING:
+    from rfstudio.gui.window import MainWindow
 
 _LONGEST_LOG = 1_000_000
 _SECONDS_OF_ONE_BURST = 2
@@ -22,14 +25,16 @@ class Mishaps(QObject):
     """In force within its `with` block."""
 
     _happened = Signal(str)
+    _memory_ran_out = Signal()
 
-    def __init__(self, window: QWidget, folder: Path | None = None) -> None:
+    def __init__(self, window: "MainWindow", folder: Path | None = None) -> None:
         super().__init__(window)
         self._window = window
         self._folder = folder
         self._last_seen: dict[str, float] = {}
         # Queued, since the error may come from a worker, or from the middle of painting.
         self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        self._memory_ran_out.connect(self._name_the_cause, Qt.ConnectionType.QueuedConnection)
 
     @property
     def _path(self) -> Path:
@@ -53,8 +58,13 @@ class Mishaps(QObject):
     ) -> None:
         if issubclass(kind, KeyboardInterrupt):
             self._window.close()
+        elif issubclass(kind, MemoryError):
+            self._memory_ran_out.emit()
         else:
             self._happened.emit("".join(traceback.format_exception(kind, error, trace)))
+
+    def _name_the_cause(self) -> None:
+        self._window.banner.say(OUT_OF_MEMORY)
 
     def _show(self, trace: str) -> None:
         from rfstudio.versions import describe_versions

@@ -26,6 +26,8 @@ def portable(svg: bytes, screen_ratio: float) -> bytes:
     root = ElementTree.fromstring(printable(svg.decode(errors="replace")))
     family = QFontInfo(QFont()).family()
     for outer in root.findall("{*}g"):
+        for group in outer:  # Qt writes a path without points, and then warns of it
+            group[:] = [shape for shape in group if shape.get("d", "M").strip()]
         outer[:] = [group for group in outer if _shows(group)]
         for group in outer:
             for name in [name for name in group.attrib if name.startswith("font-")]:

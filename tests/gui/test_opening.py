@@ -154,3 +154,15 @@ def test_dark_reaches_the_charts_and_is_remembered(app, preferences):
     assert again.commands.appearances.checkedAction().text() == "&Dark"
     assert theme.current() is theme.DARK
     again.close()
+
+
+def test_a_curve_without_points_is_drawn_into_a_report_without_complaint(app, tmp_path):
+    (tmp_path / "two.csv").write_text("x,class\n1.5,a\n2.5,b\n")
+    app.open(tmp_path / "two.csv")
+    app.type("Trees (L) as a number", 1)
+    app.settle()
+    assert app.study.fit.oob.n_voters.sum() == 0
+    app.click("Report…")
+    app.answer_file_dialog(tmp_path / "two.pdf")
+    app.settle()
+    assert (tmp_path / "two.pdf").read_bytes().startswith(b"%PDF")

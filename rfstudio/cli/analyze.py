@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from rfstudio.cli import report
+from rfstudio.cli.engine import prepare_engine
 from rfstudio.cli.request import asked_topics, check_flags, prepare_study
-from rfstudio.cli.source import prepare_engine
 from rfstudio.cli.terminal import print_notices, shown_progress
 from rfstudio.cli.text import as_text
 from rfstudio.data.notices import Notice

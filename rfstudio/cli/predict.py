@@ -4,7 +4,8 @@ import argparse
 import json
 
 from rfstudio import words
-from rfstudio.cli.source import import_options, prepare_engine, with_readings
+from rfstudio.cli.engine import prepare_engine
+from rfstudio.cli.source import import_options, with_readings
 from rfstudio.cli.terminal import print_notices, shown_progress
 from rfstudio.data.matching import ColumnsAbsent, open_second_table
 from rfstudio.data.new_rows import NewFile

@@ -1,7 +1,6 @@
 """Reads the table that a command names, with the import options given."""
 
 import argparse
-import sys
 
 from rfstudio.cli.terminal import shown_progress
 from rfstudio.data.options import ImportOptions
@@ -46,11 +45,3 @@ def with_readings(table: Table, arguments: argparse.Namespace, progress: Progres
     for column, reading in arguments.read:
         options = options.with_reading([find_column(table, column)], reading)
     return reopen_table(table.origin, options, progress)
-
-
-def prepare_engine() -> None:
-    from rfstudio.study.warmup import COMPILING, exercise_kernels, load_kernels  # `inspect` does without
-
-    if not load_kernels():
-        print(f"Note: {COMPILING}.", file=sys.stderr)
-        exercise_kernels()

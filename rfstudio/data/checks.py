@@ -6,9 +6,10 @@ import numpy as np
 
 from rfstudio import words
 from rfstudio.data.dataset import Dataset
+from rfstudio.data.duplicates import find_duplicates
+from rfstudio.data.leaks import find_leaks
 from rfstudio.data.notices import Notice
 from rfstudio.data.table import Table, as_numbers
-from rfstudio.data.traps import find_duplicates, find_leaks
 
 RARE_CLASS_ROWS = 10
 _FEW_GROUPS = 10

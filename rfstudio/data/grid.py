@@ -1,7 +1,7 @@
 """A file's cells under their names, before their text has been given a meaning."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -13,8 +13,6 @@ from rfstudio import words
 from rfstudio.data.notices import Notice
 from rfstudio.data.options import ImportOptions
 from rfstudio.kernels.layout import Array
-
-ROW_NAMES = "row name"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +76,7 @@ RawColumn: TypeAlias = Cells | Array
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    names: list[str]  # as written: perhaps blank or repeated, until `rows.tidy_grid` has seen them
+    names: list[str]  # as written: perhaps blank or repeated, until `names.name_columns` has seen them
     columns: list[RawColumn]
     found: ImportOptions = field(default_factory=ImportOptions)  # how the file turned out to be written
     notices: tuple[Notice, ...] = ()
@@ -103,16 +101,3 @@ def tidy(text: str) -> str:
 
 def is_filled(column: RawColumn) -> Array:
     return column.codes >= 0 if isinstance(column, Cells) else ~pd.isna(column)
-
-
-def unique_names(names: Sequence[str]) -> list[str]:
-    """A blank name becomes V and its position, and a repeated one gets (2), (3), ..."""
-    written, made = set(names), dict[str, None]()
-    times_seen: dict[str, int] = {}
-    for position, name in enumerate(names, start=1):
-        candidate = base = name or f"V{position}"
-        while candidate in made or (candidate != name and candidate in written):
-            times_seen[base] = times_seen.get(base, 1) + 1
-            candidate = f"{base} ({times_seen[base]})"
-        made[candidate] = None
-    return list(made)

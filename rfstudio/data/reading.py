@@ -16,8 +16,9 @@ from rfstudio.data.cells.marks import DOUBTFUL
 from rfstudio.data.formats.files import read_file, read_pasted
 from rfstudio.data.grid import Cells, Grid, RawColumn
 from rfstudio.data.limits import Misread, Unreadable
+from rfstudio.data.names import name_columns, tidy_names
 from rfstudio.data.options import Habit, ImportOptions, Pasted, Reading
-from rfstudio.data.rows import tidy_grid
+from rfstudio.data.rows import keep_data_rows
 from rfstudio.data.table import Origin, Table
 from rfstudio.errors import InputError, OptionsMayHelp
 from rfstudio.progress import Progress
@@ -47,7 +48,7 @@ def open_table(
             grid = read_pasted(source.text, options, progress)
         else:
             grid = read_file(source, options, progress, most_bytes)
-        grid = tidy_grid(grid, options)
+        grid = name_columns(keep_data_rows(tidy_names(grid), options))
     except (Unreadable, OSError) as error:
         cause = (
             "there is no such file"

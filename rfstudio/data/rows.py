@@ -1,4 +1,4 @@
-"""Takes out of a Grid what is not part of the table, says so, and settles the columns' names."""
+"""Takes out of a Grid what is not part of the table, and says so."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from rfstudio import words
 from rfstudio.data.cells.context import probe
 from rfstudio.data.cells.marks import is_gap
 from rfstudio.data.cells.values import is_value
-from rfstudio.data.grid import ROW_NAMES, Cells, Grid, RawColumn, is_filled, tidy, unique_names
+from rfstudio.data.grid import Cells, Grid, is_filled
 from rfstudio.data.limits import Misread
 from rfstudio.data.notices import Notice, offer_option
 from rfstudio.data.options import ImportOptions
@@ -29,11 +29,10 @@ _STATISTIC = re.compile(
 )
 _SUBTOTAL = re.compile(r"(?:.* )?(?:sub-?)?total\b.*", re.I)
 _LAST_ROWS, _FIRST_COLUMNS, _MOST_LABELS = 8, 4, 10_000
-_MAX_STRAY_SHARE = 0.1
+_RARE_SHARE = 0.1
 
 
-def tidy_grid(grid: Grid, options: ImportOptions) -> Grid:
-    grid = replace(grid, names=[" ".join(tidy(name).split()) for name in grid.names])
+def keep_data_rows(grid: Grid, options: ImportOptions) -> Grid:
     n_filled = np.zeros(grid.n_rows, np.int32)
     for column in grid.columns:
         n_filled += is_filled(column)
@@ -64,9 +63,9 @@ def tidy_grid(grid: Grid, options: ImportOptions) -> Grid:
             f"{words.rows_from(len(short), short[0] + 1)} ended before the last column. The rest "
             "counts as missing; if a separator was lost or the file was cut off, values may be wrong."
         )
-        is_rare = len(short) <= max(2, _MAX_STRAY_SHARE * grid.n_rows)
+        is_rare = len(short) <= max(2, _RARE_SHARE * grid.n_rows)
         notices.append(Notice("short-rows", text, is_warning=is_rare or grid.found.separator == " "))
-    return _name_columns(replace(grid, notices=tuple(notices), short_rows=None))
+    return replace(grid, notices=tuple(notices), short_rows=None)
 
 
 def _empty_rows(grid: Grid, n_filled: Array, is_kept: Array) -> Array:
@@ -176,41 +175,3 @@ def _skipped(grid: Grid, is_skipped: Array, is_kept: Array, what: str) -> Notice
     place = f"{words.quoted(words.shorten(cells, 40))} after row {is_kept[:row].sum():,}"
     text = f"{words.count(count, 'line')} {what} {'is skipped:' if count == 1 else 'are skipped, such as'} {place}."
     return Notice("skipped-rows", text, offers=(offer_option("Keep every row", "keep_rows", True),))
-
-
-def _name_columns(grid: Grid) -> Grid:
-    kept = [(name, c) for name, c in zip(grid.names, grid.columns, strict=True) if name or is_filled(c).any()]
-    written, columns = [name for name, _ in kept], [column for _, column in kept]
-    if not written[0] and any(written) and _all_differ(columns[0]):
-        written[0] = ROW_NAMES
-    names, notices = unique_names(written), list(grid.notices)
-    if renamed := [new for old, new in zip(written, names, strict=True) if old and old != new]:
-        notices.append(
-            Notice(
-                "repeated-name", f"Repeated column names are numbered: {words.names(renamed)}.", renamed[0]
-            )
-        )
-
-    last_named = max((index for index, name in enumerate(written) if name), default=len(written))
-    beyond = {
-        name: is_filled(column) for name, column in list(zip(names, columns, strict=True))[last_named + 1 :]
-    }
-    if beyond:
-        rows = np.flatnonzero(np.any(list(beyond.values()), axis=0))
-        text = (
-            f"{words.rows_from(len(rows), rows[0] + 1)} went on past the last named column. "
-            f"The extra cells are in {words.names(list(beyond))}; if a stray separator caused this, values are shifted."
-        )
-        notices.append(Notice("long-rows", text, is_warning=True))
-    overflow = frozenset(
-        name for name, filled in beyond.items() if filled.sum() <= max(1, _MAX_STRAY_SHARE * len(filled))
-    )
-    return replace(grid, names=names, columns=columns, notices=tuple(notices), overflow=overflow)
-
-
-def _all_differ(column: RawColumn) -> bool:
-    if isinstance(column, Cells):
-        return len(column.texts) == len(column.codes)
-    return (
-        column.dtype.kind in "if" and bool((column % 1 == 0).all()) and len(np.unique(column)) == len(column)
-    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rfstudio import words
-from rfstudio.data.grid import ROW_NAMES
+from rfstudio.data.names import ROW_NAMES
 from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.data.table import Column, Kind, Table, as_numbers
 

@@ -9,11 +9,11 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.data.building import has_target, number_groups
 from rfstudio.data.dataset import Dataset
+from rfstudio.data.duplicates import fingerprints
 from rfstudio.data.matching import match_table, pair_columns, unseen_levels
 from rfstudio.data.notices import Notice
 from rfstudio.data.schema import Schema
 from rfstudio.data.table import Table, as_levels, as_numbers
-from rfstudio.data.traps import fingerprints
 from rfstudio.errors import InputError
 from rfstudio.kernels.layout import Array
 

@@ -16,9 +16,10 @@ from rfstudio.errors import InputError
 from rfstudio.progress import Progress
 from rfstudio.project.archive import UNREADABLE, Damaged, Packer, Unpacker, require
 from rfstudio.project.datasets import TRAINING, Training, restore_plan
+from rfstudio.project.experiments import trials_form
 from rfstudio.project.forests import GROWN, flatten_groves, restore_fit
 from rfstudio.project.forms import ANYTHING, TEXT, Form, field, inside, many, mapping, maybe, record, whole
-from rfstudio.project.history import PICKS, runs_form, trials_form
+from rfstudio.project.history import PICKS, runs_form
 from rfstudio.project.results import results_form
 from rfstudio.project.setups import CHOICES, KNOWN_SETTINGS, SETTINGS, SETUP
 from rfstudio.project.tables import TABLE

@@ -1,5 +1,6 @@
 """What the user chose, in the file: roles, settings, and the schema that they lead to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,7 @@ from rfstudio.project.forms import (
     TEXT,
     TEXTS,
     TRUTH,
+    Form,
     array,
     many,
     maybe,
@@ -110,3 +112,7 @@ def pinned_to(choices: Choices, schema: Schema, guessed: tuple[str, ...]) -> Cho
     """Choices that lead to the saved features, even if this version would guess otherwise than the one that saved."""
     saved = set(schema.feature_names)
     return replace(choices.using(saved.difference(guessed)).ignoring(set(guessed) - saved), task=schema.task)
+
+
+def place_among(setups: Sequence[Setup]) -> Form:
+    return whole(0, len(setups) - 1).via(setups.index, setups.__getitem__)

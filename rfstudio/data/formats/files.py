@@ -1,27 +1,22 @@
 """Tells what a file is from its content, since its name often lies, and hands it to the right reader."""
 
-import codecs
 import gzip
-import math
 import re
 import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
 
-import charset_normalizer
-import numpy as np
-
 from rfstudio import words
 from rfstudio.data import limits
 from rfstudio.data.formats.arff import is_arff, read_arff
 from rfstudio.data.formats.body import end_of_a_row
 from rfstudio.data.formats.delimited import read_delimited
+from rfstudio.data.formats.text import as_utf8, cleaned, western_notice
 from rfstudio.data.formats.typed import grid_from_frame, grid_from_sheet
 from rfstudio.data.formats.unpacking import LOCKED, unpack
 from rfstudio.data.grid import Grid
-from rfstudio.data.limits import Misread, Unreadable
-from rfstudio.data.notices import Notice
+from rfstudio.data.limits import Unreadable
 from rfstudio.data.options import ImportOptions
 from rfstudio.progress import Progress
 
@@ -48,13 +43,6 @@ _NOT_TABLES = {
     b"\xfd7zXZ": "an archive; unpack it first",
     b"BZh91AY": "an archive; unpack it first",
 }
-_MARKUP = {
-    re.compile(r"\s*<(?:\?xml|!doctype|html|table|meta|head)", re.I): "a web page or XML",
-    re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'): "JSON",
-}
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among all its code pages, the library misreads French
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def read_file(path: Path, options: ImportOptions, progress: Progress, most_bytes: int | None) -> Grid:
@@ -78,11 +66,11 @@ def read_file(path: Path, options: ImportOptions, progress: Progress, most_bytes
     if kind:
         return grid_from_frame(*unpack(kind, path, None, progress))
 
-    data, encoding = _as_utf8(
+    data, encoding = as_utf8(
         _gunzip(path, size, progress) if start.startswith(_GZIP) else path.read_bytes(), options.encoding
     )
-    notices = (_western_notice(data),) if encoding == "cp1252" and not options.encoding else ()
-    data = _cleaned(data)
+    notices = (western_notice(data),) if encoding == "cp1252" and not options.encoding else ()
+    data = cleaned(data)
     end = end_of_a_row(data, 0, most_bytes) if most_bytes else len(data)
     grid = _read_text(data[:end], options, progress)
     return replace(
@@ -94,58 +82,11 @@ def read_file(path: Path, options: ImportOptions, progress: Progress, most_bytes
 
 
 def read_pasted(text: str, options: ImportOptions, progress: Progress) -> Grid:
-    return _read_text(_cleaned(text.encode(errors="replace")), options, progress)
+    return _read_text(cleaned(text.encode(errors="replace")), options, progress)
 
 
 def _read_text(data: bytes, options: ImportOptions, progress: Progress) -> Grid:
     return read_arff(data, progress) if is_arff(data) else read_delimited(data, options, progress)
-
-
-def _cleaned(data: bytes) -> bytes:
-    """Without lone carriage returns, which pandas stumbles on, or the padding of fixed-width exports."""
-    data = data.removeprefix(codecs.BOM_UTF8)
-    start = data[:4000].decode(errors="ignore")
-    if len(_CONTROL.findall(start)) > 1 + len(start) / 20:
-        raise Unreadable("it is not text, nor any kind of table that RF Studio knows")
-    if thing := next((thing for pattern, thing in _MARKUP.items() if pattern.match(start)), None):
-        raise Unreadable(f"it is {thing}. Open it in a spreadsheet and save it as xlsx or CSV")
-    if b"\0" in data:
-        data = data.replace(b"\0", b"")
-    if b"\r" in data and _LONE_RETURN.search(data):
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not data or data.isspace():
-        raise Unreadable("it is empty")
-    return data
-
-
-def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The same text in UTF-8, which is what pandas parses, and the encoding that it was in."""
-    if encoding:
-        try:
-            return data.decode(encoding).encode(errors="replace"), encoding
-        except LookupError as error:
-            raise Unreadable(f"there is no encoding called {words.quoted(encoding)}") from error
-        except UnicodeError as error:
-            raise Unreadable(f"it is not in the encoding {words.quoted(encoding)}") from error
-    if data.isascii():  # nothing to decode, and decoding would take as long as parsing
-        return data, "utf_8"
-    # The library judges by how much like prose the result is, which a table is not: take the first that fits.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    if not matches:
-        raise Misread("it is not text in UTF-8, UTF-16 or Windows-1252. If it is text, choose its encoding")
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
-    return data if match.encoding == "utf_8" else str(match).encode(errors="replace"), match.encoding
-
-
-def _western_notice(data: bytes) -> Notice:
-    """Almost any bytes pass for Windows-1252, so only the user can see whether that was right."""
-    place = int((np.frombuffer(data, np.uint8) > 127).argmax())
-    nearby = re.split(r'[\s,;|"]', data[max(0, place - 12) : place + 24].decode(errors="ignore"))
-    example = words.quoted(next((word for word in nearby if not word.isascii()), "an accent"))
-    return Notice(
-        "encoding",
-        f"The text is read as Western European. If {example} looks wrong, choose another encoding.",
-    )
 
 
 def _gunzip(path: Path, size: int, progress: Progress) -> bytes:

@@ -1,4 +1,4 @@
-"""Two things that make a forest look better than it is: a leaking feature, and repeated rows."""
+"""Finds features that give the target away, which make a forest look better than it is."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,6 @@ from rfstudio import words
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.kernels.layout import Array
-from rfstudio.threads import Workers
 
 _ROWS_SAMPLED = 5_000
 _CELLS_AT_ONCE = 1_000_000
@@ -18,7 +17,6 @@ _MIN_MISTAKES_BY_CHANCE = 10
 _LEFT_BY_VALUES = 0.02
 _LEFT_BY_GAPS = 0.2  # that a cell is filled in at all is seldom an honest reason to be nearly always right
 _ONE_SIDED_ODDS = 1e-9
-_MANY_DUPLICATES = 0.02
 
 _ADVICE = "This is a likely leak: leave out what is only known afterwards."
 
@@ -46,30 +44,6 @@ def find_leaks(dataset: Dataset) -> Iterator[Notice]:
                 text = f"{words.quoted(column)} {finding or f'predicts {name} almost perfectly by itself'}. {_ADVICE}"
                 offer = Offer("Leave it out", Change.IGNORE_COLUMNS, columns=(column,))
                 yield Notice("leak", text, column, (offer,), True, f"each give {name} away. {_ADVICE}")
-
-
-def find_duplicates(dataset: Dataset) -> Iterator[Notice]:
-    prints = fingerprints(dataset)
-    ordered = np.sort(prints)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(repeated):
-        return
-    first = int(np.isin(prints, repeated).argmax())
-    first, again = dataset.rows[prints == prints[first]][:2] + 1
-    share, count = len(repeated) / dataset.n_rows, len(repeated)
-    text = f"Row {again:,} equals row {first:,} in every column used."
-    if count > 1:
-        text = f"{count:,} rows ({words.percent(share)}) equal an earlier one in every column used"
-        text += f" (row {again:,} = row {first:,})."
-    is_many = count > 2 and share >= _MANY_DUPLICATES and _cross_groups(prints, dataset.groups)
-    if is_many:
-        text += " If they are copies, the error looks better than it is."
-    yield Notice("duplicates", text, is_warning=is_many)
-
-
-def _cross_groups(prints: Array, groups: Array | None) -> bool:
-    """Copies within a group are drawn together, and do no harm."""
-    return groups is None or len(np.unique(prints + groups.astype(np.uint64))) > len(np.unique(prints))
 
 
 def _mistakes_remaining(values: Array, is_category: Array, target: Array, n_classes: int) -> Array:
@@ -107,25 +81,3 @@ def _what_gaps_tell(is_present: Array, target: Array, dataset: Dataset) -> str |
         return None
     when = f"when {words.quoted(dataset.schema.target)} is {words.quoted(dataset.schema.classes[usual])}"
     return f"is filled in {'only' if present[usual] == present.sum() else 'almost only'} {when}"
-
-
-def fingerprints(dataset: Dataset) -> Array:
-    """64 bits for each row, from its features and its target."""
-    weights = np.random.default_rng(0).integers(
-        2**63, size=dataset.n_features + 1, dtype=np.uint64
-    ) * np.uint64(2) + np.uint64(1)
-    step = max(1, _CELLS_AT_ONCE // (8 * dataset.n_features))
-
-    def digest(start: int) -> Array:
-        block = (
-            np.column_stack([dataset.values[start : start + step], dataset.target[start : start + step]])
-            + 0.0
-        )
-        bits = block.view(np.uint64)
-        bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits
-        bits *= weights
-        bits ^= bits >> np.uint64(29)
-        return bits @ weights
-
-    with Workers(None) as workers:
-        return np.concatenate(list(workers.map(digest, range(0, dataset.n_rows, step))))

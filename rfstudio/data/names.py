@@ -1,0 +1,68 @@
+"""Gives every column of a Grid a name of its own, and notices cells beyond the last named column."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rfstudio import words
+from rfstudio.data.grid import Cells, Grid, RawColumn, is_filled, tidy
+from rfstudio.data.notices import Notice
+
+ROW_NAMES = "row name"
+_MAX_STRAY_SHARE = 0.1
+
+
+def tidy_names(grid: Grid) -> Grid:
+    return replace(grid, names=[" ".join(tidy(name).split()) for name in grid.names])
+
+
+def name_columns(grid: Grid) -> Grid:
+    kept = [(name, c) for name, c in zip(grid.names, grid.columns, strict=True) if name or is_filled(c).any()]
+    written, columns = [name for name, _ in kept], [column for _, column in kept]
+    if not written[0] and any(written) and _all_differ(columns[0]):
+        written[0] = ROW_NAMES
+    names, notices = _unique_names(written), list(grid.notices)
+    if renamed := [new for old, new in zip(written, names, strict=True) if old and old != new]:
+        notices.append(
+            Notice(
+                "repeated-name", f"Repeated column names are numbered: {words.names(renamed)}.", renamed[0]
+            )
+        )
+
+    last_named = max((index for index, name in enumerate(written) if name), default=len(written))
+    beyond = {
+        name: is_filled(column) for name, column in list(zip(names, columns, strict=True))[last_named + 1 :]
+    }
+    if beyond:
+        rows = np.flatnonzero(np.any(list(beyond.values()), axis=0))
+        text = (
+            f"{words.rows_from(len(rows), rows[0] + 1)} went on past the last named column. "
+            f"The extra cells are in {words.names(list(beyond))}; if a stray separator caused this, values are shifted."
+        )
+        notices.append(Notice("long-rows", text, is_warning=True))
+    overflow = frozenset(
+        name for name, filled in beyond.items() if filled.sum() <= max(1, _MAX_STRAY_SHARE * len(filled))
+    )
+    return replace(grid, names=names, columns=columns, notices=tuple(notices), overflow=overflow)
+
+
+def _all_differ(column: RawColumn) -> bool:
+    if isinstance(column, Cells):
+        return len(column.texts) == len(column.codes)
+    return (
+        column.dtype.kind in "if" and bool((column % 1 == 0).all()) and len(np.unique(column)) == len(column)
+    )
+
+
+def _unique_names(names: Sequence[str]) -> list[str]:
+    """A blank name becomes V and its position, and a repeated one gets (2), (3), ..."""
+    written, made = set(names), dict[str, None]()
+    times_seen: dict[str, int] = {}
+    for position, name in enumerate(names, start=1):
+        candidate = base = name or f"V{position}"
+        while candidate in made or (candidate != name and candidate in written):
+            times_seen[base] = times_seen.get(base, 1) + 1
+            candidate = f"{base} ({times_seen[base]})"
+        made[candidate] = None
+    return list(made)

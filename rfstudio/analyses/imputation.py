@@ -54,7 +54,7 @@ class FillingError:
 
     @property
     def is_category(self) -> bool:
-        return self.kind in (Kind.CATEGORY, Kind.TEXT)
+        return self.kind.is_label
 
     @property
     def error_in_sd(self) -> float:

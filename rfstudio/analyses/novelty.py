@@ -32,7 +32,7 @@ class Familiar:
     lowest: Array  # by feature; NaN for a category, and if there were only gaps
     highest: Array
     margins: Array  # by feature: how far outside its range a value may lie
-    had_gaps: Array
+    had_gaps: Array  # by feature; only version 1 of the project file asks for it
     seen_levels: Array  # for each level of each category in turn, whether a training row had it
     node_shares: Array  # see synthetic_shares
 
@@ -49,7 +49,6 @@ class Novelty:
     n_out_of_range: Array
     unseen_level: Array  # the first such feature
     n_unseen: Array
-    new_gap: Array  # the first feature with a gap that had none in training; that alone is not novel
     odd_features: Array  # [row, 2]; only for unusual rows
 
 
@@ -112,7 +111,6 @@ def score_novelty(
         n_out_of_range,
         _largest(is_unseen),
         is_unseen.sum(axis=1),
-        _largest(np.isnan(values) & ~familiar.had_gaps),
         odd_features,
     )
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.forest import Forest, place_in
-from rfstudio.kernels.layout import FLAG_BITS, WITHHELD, Array, Trees
+from rfstudio.forest.grove import times_drawn
+from rfstudio.kernels.layout import FLAG_BITS, Array, Trees
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
@@ -23,7 +24,7 @@ def synthetic_shares(fit: Fit, progress: Progress) -> Array:
             break
         parents = _parents(grove.trees)[: grove.trees.first_node[n_trees]]
         leaves = grove.trees.first_node[:n_trees, None] + grove.members.leaves[:n_trees]
-        draws = np.where(grove.members.draws[:n_trees] == WITHHELD, 0, grove.members.draws[:n_trees])
+        draws = times_drawn(grove.members.draws[:n_trees])
         real, synthetic = (
             _sum_upwards(np.bincount(leaves[:, rows].ravel(), draws[:, rows].ravel(), len(parents)), parents)
             for rows in (slice(n_real), slice(n_real, None))

@@ -99,7 +99,7 @@ def _check_features(table: Table, roles: Roles) -> None:
     if not roles.features:
         raise InputError(_why_no_features(roles))
     for column in (table.columns[name] for name in roles.features):
-        if column.kind in (Kind.CATEGORY, Kind.TEXT) and column.n_distinct > MAX_LEVELS:
+        if column.kind.is_label and column.n_distinct > MAX_LEVELS:
             raise InputError(
                 f"{words.quoted(column.name)} has {column.n_distinct:,} different values, too many for a category "
                 f"(the limit is {MAX_LEVELS:,}). Leave it out."

@@ -99,5 +99,10 @@ def tidy(text: str) -> str:
     )
 
 
+def folded(text: str) -> str:
+    """Equal for texts that differ only in letter case, spacing or the form of a character."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def is_filled(column: RawColumn) -> Array:
     return column.codes >= 0 if isinstance(column, Cells) else ~pd.isna(column)

@@ -1,6 +1,5 @@
 """Reads a second table in the terms of the one that a forest was trained on."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +10,12 @@ import pandas as pd
 
 from rfstudio import words
 from rfstudio.data.cells import marks
+from rfstudio.data.grid import folded
 from rfstudio.data.notices import Notice
 from rfstudio.data.options import KINDS, Habit, ImportOptions, Reading
 from rfstudio.data.reading import interpret, open_table
 from rfstudio.data.schema import UNSEEN_LEVEL, Schema
-from rfstudio.data.table import Kind, Table, as_levels, kind_of
+from rfstudio.data.table import Table, as_levels, kind_of
 from rfstudio.errors import InputError
 from rfstudio.kernels.layout import Array
 from rfstudio.progress import Progress
@@ -51,10 +51,10 @@ def open_second_table(
     if replace(given, sheet=None) == ImportOptions():
         # A line or two may be too little to tell names from values by.
         attempts = [replace(options, sheet=given.sheet), *attempts, replace(attempts[0], header_row=1)]
-    known = set(map(_plain, first.frame.columns))
+    known = set(map(folded, first.frame.columns))
 
     def n_known(table: Table) -> int:
-        return len(known.intersection(map(_plain, table.frame.columns)))
+        return len(known.intersection(map(folded, table.frame.columns)))
 
     tables, failures = [], []
     for attempt in dict.fromkeys(attempts):
@@ -73,10 +73,10 @@ def pair_columns(table: Table, names: Iterable[str]) -> dict[str, str]:
     """For each name, the table's column that has it, apart from letter case and padding."""
     names, alike = list(names), dict[str, list[str]]()
     for column in table.frame.columns:
-        alike.setdefault(_plain(column), []).append(column)
+        alike.setdefault(folded(column), []).append(column)
     pairs, taken = {}, set(names)
     for name in names:
-        found = [name] if name in table.frame else [c for c in alike.get(_plain(name), []) if c not in taken]
+        found = [name] if name in table.frame else [c for c in alike.get(folded(name), []) if c not in taken]
         if len(found) > 1:
             raise InputError(
                 f"In {words.quoted(table.name)}, {words.names(found)} could each be {words.quoted(name)}. "
@@ -109,7 +109,7 @@ def match_table(
             )
             continue
         series, model = table.frame[pairs[name]], training.frame[name]
-        if training.columns[name].kind in (Kind.CATEGORY, Kind.TEXT):
+        if training.columns[name].kind.is_label:
             series = _spelled_alike(series, as_levels(model)[1])
         elif series.isna().all():
             if len(written := as_written.frame[pairs[name]].dropna()) > 1 and not all(
@@ -173,12 +173,14 @@ def _read_alike(table: Table, training: Table, pairs: Mapping[str, str]) -> Tabl
     readings = {(pairs[name], how) for name, how in model.readings if name in pairs and how not in KINDS}
     for name, column in pairs.items():
         kind = training.columns[name].kind
-        is_label = kind in (Kind.CATEGORY, Kind.TEXT)
-        readings |= {(column, Reading.TEXT if is_label else Reading(kind.value))}
-        readings |= {(column, Reading.KEEP_MARKS)} if is_label else set()
+        if kind.is_label:
+            readings |= {(column, Reading.TEXT), (column, Reading.KEEP_MARKS)}
+        else:
+            readings.add((column, Reading(kind.value)))
     options = replace(own, readings=frozenset(readings), missing=tuple({*own.missing, *model.missing}))
     for column, how in own.readings:
-        options = options if how in KINDS else options.with_reading([column], how)
+        if how not in KINDS:
+            options = options.with_reading([column], how)
     usual = {column: training.habits[name] for name, column in pairs.items() if name in training.habits}
     return interpret(replace(table.origin, options=options), Progress(), usual)
 
@@ -187,24 +189,20 @@ def _spelled_alike(series: pd.Series, levels: Sequence[str]) -> pd.Series:
     """A label that differs from one level alone in letter case, padding or zeros is that level."""
     known, alike = set(levels), dict[str, str | None]()
     for level in levels:
-        alike[_plain_label(level)] = None if _plain_label(level) in alike else level
+        alike[_folded_label(level)] = None if _folded_label(level) in alike else level
 
     def spelled(text: str) -> str | None:
         if text in known:
             return text
         is_gap = text in marks.AMONG_CATEGORIES or text in marks.DOUBTFUL
-        return alike.get(_plain_label(text)) or (None if is_gap else text)
+        return alike.get(_folded_label(text)) or (None if is_gap else text)
 
     codes, texts = as_levels(series)
     merged, names = pd.factorize(np.array([*map(spelled, texts), None], object))
     return pd.Series(pd.Categorical.from_codes(merged[codes], pd.Index(names, dtype="str")), series.index)
 
 
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def _plain_label(text: str) -> str:
-    plain = _plain(text).removesuffix(".")
+def _folded_label(text: str) -> str:
+    plain = folded(text).removesuffix(".")
     whole, _, fraction = plain.partition(".")
     return whole.lstrip("0") or "0" if whole.isdecimal() and not fraction.strip("0") else plain

@@ -19,13 +19,12 @@ from rfstudio.data.limits import Misread, Unreadable
 from rfstudio.data.names import name_columns, tidy_names
 from rfstudio.data.options import Habit, ImportOptions, Pasted, Reading
 from rfstudio.data.rows import keep_data_rows
-from rfstudio.data.table import Origin, Table
+from rfstudio.data.table import ROWS_WORTH_THREADS, Origin, Table
 from rfstudio.errors import InputError, OptionsMayHelp
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
 PROJECT_ENDING = ".rfstudio"
-_ROWS_WORTH_THREADS = 50_000
 
 
 def is_project(source: Path | Pasted) -> bool:
@@ -88,7 +87,7 @@ def interpret(origin: Origin, progress: Progress, usual: Mapping[str, Habit] | N
         progress.check()
         return context.name, reader(raws[context.name], context)
 
-    with Workers(None if grid.n_rows > _ROWS_WORTH_THREADS else 1) as workers:
+    with Workers(None if grid.n_rows > ROWS_WORTH_THREADS else 1) as workers:
         columns = dict(workers.map(partial(read, read_values), contexts))
         # Labels come second: how the numbers mark their gaps tells whether "NA" is a gap among labels too.
         spelled = [raw for name, raw in raws.items() if isinstance(raw, Cells) and columns[name] is not None]

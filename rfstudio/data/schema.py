@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from rfstudio.data.table import Kind, as_levels, as_numbers, kind_of
+from rfstudio.data.table import as_levels, as_numbers, kind_of
 from rfstudio.kernels.layout import Array
 from rfstudio.threads import Workers
 
@@ -27,7 +27,7 @@ class Feature:
 
     @classmethod
     def of(cls, name: str, series: pd.Series) -> "Feature":
-        return cls(name, None if kind_of(series) in (Kind.NUMBER, Kind.DATE) else as_levels(series)[1])
+        return cls(name, as_levels(series)[1] if kind_of(series).is_label else None)
 
     def encode(self, series: pd.Series) -> Array:
         """Floats, with NaN for a gap. Levels are matched by name, never by position."""

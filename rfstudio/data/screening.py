@@ -59,7 +59,7 @@ def exclusion_of(table: Table, column: Column) -> Exclusion | None:
 
 def group_hint(table: Table, column: Column) -> Notice | None:
     n_present = len(table.frame) - column.n_missing
-    is_label = column.kind in (Kind.CATEGORY, Kind.TEXT) or column.is_whole
+    is_label = column.kind.is_label or column.is_whole
     if not (is_label and _GROUP_NAME.fullmatch(column.name) and 5 <= column.n_distinct <= n_present / 1.5):
         return None
     text = (
@@ -97,7 +97,7 @@ def _is_identifier(table: Table, column: Column) -> bool:
         return False
     is_unique = column.n_distinct >= _NEARLY_ALL * n_present
     is_named = bool(_IDENTIFIER_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower()))
-    if column.kind in (Kind.TEXT, Kind.CATEGORY):
+    if column.kind.is_label:
         return (is_unique and not _is_prose(table, column)) or (is_named and column.kind is Kind.TEXT)
     if not column.is_whole:
         return False

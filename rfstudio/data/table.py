@@ -16,6 +16,7 @@ from rfstudio.data.options import Habit, ImportOptions, Pasted
 from rfstudio.kernels.layout import Array
 from rfstudio.threads import Workers
 
+ROWS_WORTH_THREADS = 50_000
 _VALUES_COUNTED = 1000
 
 
@@ -24,6 +25,11 @@ class Kind(StrEnum):
     CATEGORY = "category"
     DATE = "date"
     TEXT = "text"
+
+    @property
+    def is_label(self) -> bool:
+        """A forest takes such a column as levels, and any other as numbers."""
+        return self in (Kind.CATEGORY, Kind.TEXT)
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class Table:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        with Workers(None if len(self.frame) > 50_000 else 1) as workers:
+        with Workers(None if len(self.frame) > ROWS_WORTH_THREADS else 1) as workers:
             return {
                 column.name: column
                 for column in workers.map(lambda item: _summarise(*item), self.frame.items())

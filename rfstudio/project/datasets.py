@@ -1,11 +1,10 @@
 """The training rows in the file. They are saved as they were, since a later version may choose otherwise."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rfstudio.data.building import number_groups
-from rfstudio.data.checks import check_dataset
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.roles import Choices, assign_roles
 from rfstudio.data.schema import UNSEEN_LEVEL, Schema
@@ -14,7 +13,7 @@ from rfstudio.kernels.layout import Array
 from rfstudio.project.archive import require
 from rfstudio.project.forms import array, maybe, record
 from rfstudio.project.setups import ROWS, SCHEMA, pinned_to
-from rfstudio.study.plan import Plan
+from rfstudio.study.plan import Plan, plan_with
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +43,7 @@ def restore_plan(table: Table, choices: Choices, training: Training) -> tuple[Ch
     require((roles.target, list(roles.features)) == expected, "its roles and its forest disagree")
     dataset = _dataset(table, training, roles.group, np.array(sorted(choices.rows_left_out), np.int64))
     require(bool(roles.held_out) == bool(len(dataset.held_out)), "its held-out rows and its roles disagree")
-    return choices, Plan(
-        roles, table.notices + roles.notices + check_dataset(table, dataset, roles.group), dataset
-    )
+    return choices, plan_with(table, roles, dataset)
 
 
 def _dataset(table: Table, training: Training, group: str | None, left_out: Array) -> Dataset:
@@ -54,7 +51,7 @@ def _dataset(table: Table, training: Training, group: str | None, left_out: Arra
     every = np.r_[rows, held_out, left_out]
     require(len(rows) >= 2 and len(np.unique(every)) == len(every), "its rows overlap, or are too few")
     for feature in schema.features:
-        is_label = table.columns[feature.name].kind in (Kind.CATEGORY, Kind.TEXT)
+        is_label = table.columns[feature.name].kind.is_label
         require(is_label == (feature.levels is not None), "a feature is not of its column's kind")
     frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
     values, groups = schema.encode(frame), None if group is None else number_groups(frame[group])
@@ -82,4 +79,4 @@ def _dataset(table: Table, training: Training, group: str | None, left_out: Arra
                 ((known > UNSEEN_LEVEL) & (known < len(feature.levels)) & (known % 1 == 0)).all(),
                 "a feature lacks a level",
             )
-    return replace(Dataset(schema, values, target, rows, groups), held_out=held_out, left_out=left_out)
+    return Dataset(schema, values, target, rows, groups, held_out, left_out)

@@ -173,7 +173,7 @@ def _read_table(stored: Any, source: Unpacker) -> Table:
 
 def _in_short(raw: RawColumn, series: pd.Series) -> RawColumn | str:
     """Only cells that come back to the last bit are left out."""
-    if isinstance(raw, Cells) or kind_of(series) in (Kind.CATEGORY, Kind.TEXT):
+    if isinstance(raw, Cells) or kind_of(series).is_label:
         return raw
     values, short = series.to_numpy(), _SAME
     if values.dtype.kind in "iu" and raw.dtype == np.float64:

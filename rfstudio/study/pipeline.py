@@ -18,17 +18,16 @@ from rfstudio.study.study import Study
 def planned(study: Study) -> Study:
     """With its dataset, and its other tables read in the same terms."""
     study = study if study.plan else study.with_plan(make_plan(study.table, study.choices))
-    if not study.plan or not (dataset := study.dataset):
+    if not (dataset := study.dataset):
         return study
-    group = study.plan.roles.group
     if study.new_file and not study.new_rows:
         study = replace(study, new_rows=read_new_rows(study.new_file, study.table, dataset.schema))
     if study.test or dataset.schema.is_unsupervised:
         return study
     if study.test_file:
-        return replace(study, test=rows_of_file(study.test_file, study.table, dataset, group))
+        return replace(study, test=rows_of_file(study.test_file, study.table, dataset, study.group))
     if len(dataset.held_out):
-        return replace(study, test=held_out_rows(study.table, dataset, group))
+        return replace(study, test=held_out_rows(study.table, dataset, study.group))
     return study
 
 

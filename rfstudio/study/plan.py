@@ -21,9 +21,12 @@ class Plan:
 
 def make_plan(table: Table, choices: Choices) -> Plan:
     roles = assign_roles(table, choices)
-    notices = table.notices + roles.notices
     try:
         dataset = build_dataset(table, roles)
     except InputError as error:
-        return Plan(roles, notices, problem=str(error))
-    return Plan(roles, notices + check_dataset(table, dataset, roles.group), dataset)
+        return Plan(roles, table.notices + roles.notices, problem=str(error))
+    return plan_with(table, roles, dataset)
+
+
+def plan_with(table: Table, roles: Roles, dataset: Dataset) -> Plan:
+    return Plan(roles, table.notices + roles.notices + check_dataset(table, dataset, roles.group), dataset)

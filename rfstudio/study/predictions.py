@@ -37,12 +37,12 @@ def predictions_for(task: Task) -> Analysis[Predictions]:
 def _predict(study: "Study", progress: Progress, n_threads: int | None) -> Predictions | None:
     if not (newcomers := study.result(NEWCOMERS)):
         return None
-    assert study.new_file and study.new_rows and study.plan
+    assert study.new_file
     fit, file = study.grown, study.new_file
     target = pair_columns(file.table, [fit.dataset.schema.target]).get(fit.dataset.schema.target)
     if target is None or target in file.pairs.values() or file.table.frame[target].isna().all():
         return Predictions(newcomers, tolerated_miss(fit))
-    rows = rows_of_file(file.table, study.table, fit.dataset, study.plan.roles.group, file.pairs)
+    rows = rows_of_file(file.table, study.table, fit.dataset, study.group, file.pairs)
     test = measure_on_test(fit, rows.dataset, progress, n_threads) if rows.dataset else None
     return Predictions(
         newcomers,

@@ -69,7 +69,6 @@ def test_levels_gaps_and_constants():
     result = score_novelty(learn_familiar(data, Settings()), values)
     assert result.unseen_level.tolist() == [-1, 2, 2, -1, -1] and result.n_unseen.tolist() == [0, 2, 1, 0, 0]
     assert result.out_of_range.tolist() == [-1, -1, -1, 5, -1]
-    assert result.new_gap.tolist() == [-1, -1, -1, -1, 0]
     assert result.is_novel[1:4].all()
 
 

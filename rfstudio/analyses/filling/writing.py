@@ -10,7 +10,7 @@ from rfstudio.kernels.layout import Array
 def completed_column(series: pd.Series, rows: Array, values: Array) -> pd.Series:
     """`values` is the whole column as floats, complete; `rows` are those that had a gap."""
     kind = kind_of(series)
-    if kind not in (Kind.NUMBER, Kind.DATE):
+    if kind.is_label:
         return _with_levels(series, rows, values)
     fills = _as_dates(series, values[rows]) if kind is Kind.DATE else pd.Series(values[rows])
     completed = series.copy()

@@ -1,7 +1,6 @@
 """Reads a column as categories or as free text: its gaps, and its different spellings of one thing."""
 
 import re
-import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.data.cells import marks
 from rfstudio.data.cells.context import Context
-from rfstudio.data.grid import Cells
+from rfstudio.data.grid import Cells, folded
 from rfstudio.data.limits import MAX_LEVELS
 from rfstudio.data.options import Reading
 
@@ -81,7 +80,7 @@ def _merge_spellings(cells: Cells, context: Context) -> Cells:
     for text in sorted(
         cells.texts, key=lambda text: (-count[text], not text.isascii(), len(text), text.isupper())
     ):
-        alike[" ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")].append(text)
+        alike[folded(text).removesuffix(".")].append(text)
     groups = [group for group in alike.values() if len(group) > 1]
     if not groups:
         return cells

@@ -71,14 +71,8 @@ def _flush_folder(folder: Path) -> None:
             os.close(handle)
 
 
-def check_destination(path: Path, endings: tuple[str, ...]) -> None:
-    """For refusing before the work rather than after it."""
-    if path.suffix.lower() not in endings:
-        raise InputError(f"{words.quoted(path.name)} must end in {' or '.join(endings)}.")
-    check_writable(path)
-
-
 def check_writable(path: Path) -> None:
+    """For refusing before the work rather than after it."""
     for is_so, cause in (
         (not os.path.isdir(path.parent), "its folder does not exist"),  # noqa: PTH112 (it must not raise)
         (os.path.isdir(path), "it is not a file"),  # noqa: PTH112

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from rfstudio import words
 from rfstudio.cli import report
 from rfstudio.cli.engine import prepare_engine
 from rfstudio.cli.request import asked_topics, check_flags, prepare_study
 from rfstudio.cli.terminal import print_notices, shown_progress
 from rfstudio.cli.text import as_text
 from rfstudio.data.notices import Notice
-from rfstudio.data.reading import PROJECT_ENDING
+from rfstudio.data.reading import PROJECT_ENDING, is_project
 from rfstudio.errors import InputError
 from rfstudio.forest.budget import PATIENCE_SECONDS, WouldTakeLong
 from rfstudio.present import export
@@ -23,7 +24,7 @@ from rfstudio.present.spreadsheets import write_table
 from rfstudio.present.topics import USUAL, Topic
 from rfstudio.progress import Progress
 from rfstudio.project.file import save_project
-from rfstudio.saving import check_destination, refuse_to_overwrite
+from rfstudio.saving import check_writable, refuse_to_overwrite
 from rfstudio.study.analysis import Analysis
 from rfstudio.study.catalogue import IMPORTANCE, OVERVIEW, VERDICT
 from rfstudio.study.experiments import BORUTA, TUNING, Experiment
@@ -37,23 +38,12 @@ def run(arguments: argparse.Namespace) -> None:
     check_flags(arguments)
     study = prepare_study(arguments)
     asked = asked_topics(arguments, study)
-    if arguments.save:
-        check_destination(arguments.save, (PROJECT_ENDING,))
-        refuse_to_overwrite([arguments.save], [arguments.file])
-    if arguments.out:
-        _prepare_folder(arguments.out, study, export.file_names([*USUAL, *asked]))
-    elif (
-        arguments.json
-        and not _keeps_results(arguments)
-        and (arguments.extras or arguments.sweep or arguments.tree)
-    ):
-        print(
-            "Note: --with, --sweep and --tree add nothing to the JSON. Their files need --out.",
-            file=sys.stderr,
-        )
+    _prepare_destinations(arguments, study, asked)
+    asks_for_files = arguments.extras or arguments.sweep or arguments.tree
+    if asks_for_files and arguments.json and not _keeps_results(arguments):
+        note = "Note: --with, --sweep and --tree add nothing to the JSON. Their files need --out."
+        print(note, file=sys.stderr)
         asked = []
-    if arguments.report:  # after --out has made its folder, which may be the report's too
-        report.check_report_path(arguments.report)
     with shown_progress() as progress:
         prepare_engine()
         study = _compute(study, asked, arguments, progress)
@@ -113,6 +103,19 @@ def _compute(
         if isinstance(source, Experiment) and source not in study.trials:
             study = tried(study, source)
     return study
+
+
+def _prepare_destinations(arguments: argparse.Namespace, study: Study, asked: Sequence[Topic[Any]]) -> None:
+    """The folder of --out is made before the others are checked, since they may lie in it."""
+    if arguments.save and not is_project(arguments.save):
+        raise InputError(f"{words.quoted(arguments.save.name)} must end in {PROJECT_ENDING}.")
+    if arguments.out:
+        _prepare_folder(arguments.out, study, export.file_names([*USUAL, *asked]))
+    if arguments.save:
+        check_writable(arguments.save)
+        refuse_to_overwrite([arguments.save], [arguments.file])
+    if arguments.report:
+        report.check_report_path(arguments.report)
 
 
 def _prepare_folder(folder: Path, study: Study, names: Sequence[str]) -> None:

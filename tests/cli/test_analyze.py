@@ -158,3 +158,17 @@ def test_a_forest_that_would_not_fit_is_refused(run, monkeypatch):
     result = run("analyze", DIABETES, "--trees", 100_000)
     assert result.code == 2
     assert "100,000 trees on 442 rows would need at least 356 MB of memory, and 60 MB is free" in result.err
+
+
+def test_a_project_can_be_saved_in_the_folder_that_out_makes(run, tmp_path):
+    project = tmp_path / "results" / "work.rfstudio"
+    assert run("analyze", IRIS, "--trees", 9, "--out", project.parent, "--save", project).code == 0
+    assert project.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("work.zip", "must end in .rfstudio"), ("no/work.rfstudio", "does not exist")]
+)
+def test_a_project_that_cannot_be_saved_is_refused(run, tmp_path, name, cause):
+    result = run("analyze", IRIS, "--save", tmp_path / name)
+    assert result.code == 2 and cause in result.err

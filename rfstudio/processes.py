@@ -44,11 +44,11 @@ def run_child(arguments: list[str], progress: Progress, seconds: float) -> bytes
 
 
 def _program() -> tuple[list[str], dict[str, str]]:
-    if getattr(sys, "frozen", False):  # on Windows, the twin of the window's program that has standard output
+    if getattr(sys, "frozen", False):
         program = Path(sys.executable)
-        return [str(program.with_name("rfstudio.exe") if sys.platform == "win32" else program)], dict(
-            os.environ
-        )
+        if sys.platform == "win32":  # the twin of the window's program that has standard output
+            program = program.with_name("rfstudio.exe")
+        return [str(program)], dict(os.environ)
     search_path = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
     # -P keeps the working directory, where a user may have a csv.py of their own, off the import path.
     return [sys.executable, "-P", "-m", "rfstudio"], os.environ | {"PYTHONPATH": os.pathsep.join(search_path)}

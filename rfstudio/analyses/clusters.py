@@ -52,14 +52,17 @@ def has_structure(accuracy: Accuracy) -> bool:
 
 
 def embed_rows(fit: Fit, progress: Progress | None = None, n_threads: int | None = None) -> Embedding:
-    progress, seed = progress or Progress(), fit.settings.seed
+    progress = progress or Progress()
+    seed = fit.settings.seed
     coordinates = draw_map(fit, progress, n_threads, distance=Distance.ALL_TREES, n_axes=N_AXES).coordinates
     n_classes = fit.dataset.n_classes if fit.dataset.schema.task is Task.CLASSIFICATION else 0
     most = _MOST_SUGGESTED if n_classes < _MOST_SUGGESTED else n_classes + _SUGGESTED_BEYOND_CLASSES
     most = min(most, MAX_CLUSTERS)
 
     progress.begin("Choosing the number of clusters")
-    directions, judge, silhouettes = _directions(coordinates), _Judge(coordinates, seed), dict[int, float]()
+    directions = _directions(coordinates)
+    judge = _Judge(coordinates, seed)
+    silhouettes = dict[int, float]()
     for n_clusters in range(2, most + 1):
         labels = _partition(directions, n_clusters, seed, progress)
         if labels.max() + 1 < n_clusters:
@@ -73,7 +76,8 @@ def find_clusters(
     embedding: Embedding, n_clusters: int | None = None, progress: Progress | None = None
 ) -> Clusters:
     """By default the suggested number. There are fewer than asked for if there are fewer distinct points."""
-    progress, wanted = progress or Progress(), embedding.suggested if n_clusters is None else n_clusters
+    progress = progress or Progress()
+    wanted = embedding.suggested if n_clusters is None else n_clusters
     if not 1 <= wanted <= MAX_CLUSTERS:
         raise InputError(f"The number of clusters must be from 1 to {MAX_CLUSTERS}, not {wanted:,}.")
     progress.begin("Finding clusters")
@@ -131,7 +135,9 @@ def _partition(points: Array, n_clusters: int, seed: int, progress: Progress) ->
     centres, _ = min(tries, key=lambda found: found[1])
     centres = _add_centres(points, centres, n_clusters, random)  # a sample may lack some distinct points
     nearest = _squared_distances(points, centres).argmin(axis=1)
-    _, first_rows, labels, sizes = np.unique(nearest, True, True, True)
+    _, first_rows, labels, sizes = np.unique(
+        nearest, return_index=True, return_inverse=True, return_counts=True
+    )
     return np.lexsort((first_rows, -sizes)).argsort()[labels]
 
 

@@ -66,7 +66,9 @@ class Jury:
 
     def explain(self, values: Array, of_class: int = 0, progress: Progress | None = None) -> Contributions:
         """The share of one class, or the prediction if there are no classes."""
-        dataset, row, progress = self._dataset, self._checked(values), progress or Progress()
+        dataset = self._dataset
+        row = self._checked(values)
+        progress = progress or Progress()
         outcomes = np.array(dataset.target == of_class if dataset.n_classes else dataset.target, np.float64)
         credits, base, weight = np.zeros(dataset.n_features), 0.0, 0.0
         for grove, ballots, is_asked in self._parts:

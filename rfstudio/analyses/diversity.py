@@ -58,20 +58,18 @@ def _of_classes(fit: Fit, progress: Progress) -> tuple[Array, float, float, floa
     disagreement = 1 - float(ratio((counts * (counts - 1)).sum(), n_voters @ (n_voters - 1)))
     if not len(right):
         return right, disagreement, np.nan, np.nan, np.nan
-    strength, spread = (
-        float(np.nanmean(margins)),
-        np.sqrt(np.maximum(right + rival - (right - rival) ** 2, 0)).mean(),
-    )
-    correlation = float(
-        np.minimum(ratio(np.nanvar(margins), spread**2), 1)
-    )  # an estimate, which can overshoot
+    strength = float(np.nanmean(margins))
+    spread = np.sqrt(np.maximum(right + rival - (right - rival) ** 2, 0)).mean()
+    correlation = float(np.minimum(ratio(np.nanvar(margins), spread**2), 1))  # the estimate can overshoot
     bound = correlation * (1 - strength**2) / strength**2 if strength > 0 else np.nan
     return 1 - right, disagreement, strength, correlation, bound
 
 
 def _of_numbers(fit: Fit, progress: Progress) -> tuple[Array, float, float, float, float]:
     n_voters = fit.oob.n_voters
-    row_sums, row_squares, errors = np.zeros(len(n_voters)), np.zeros(len(n_voters)), []
+    row_sums = np.zeros(len(n_voters))
+    row_squares = np.zeros(len(n_voters))
+    errors = []
     for grove in fit.judges:
         progress.check()
         is_oob = grove.members.draws == 0

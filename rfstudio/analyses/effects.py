@@ -53,7 +53,8 @@ def measure_effect(
     n_threads: int | None = None,
     most_levels: int = MOST_LEVELS,
 ) -> Effect:
-    dataset, progress = fit.dataset, progress or Progress()
+    dataset = fit.dataset
+    progress = progress or Progress()
     progress.begin(f"Measuring the effect of {words.quoted(dataset.schema.features[feature].name)}")
     rows, grid = sampled_rows(fit, N_ROWS), _grid(dataset, feature, N_QUANTILES, most_levels)
     known = _known(dataset, feature)
@@ -65,10 +66,8 @@ def measure_effect(
         curves.append(outcomes[:N_CURVES].copy())
 
     if dataset.schema.features[feature].levels is not None or len(grid) < 2:
-        places, counts = (
-            grid,
-            np.diff([np.searchsorted(known, grid, side) for side in ("left", "right")], axis=0)[0],
-        )
+        places = grid
+        counts = np.diff([np.searchsorted(known, grid, side) for side in ("left", "right")], axis=0)[0]
     else:
         edges = np.linspace(grid[0], grid[-1], _N_BINS + 1)
         places, counts = edges[:-1] + np.diff(edges) / 2, np.histogram(known, np.sort(edges))[0]
@@ -87,7 +86,8 @@ def measure_effect(
 def measure_pair(
     fit: Fit, first: int, second: int, progress: Progress | None = None, n_threads: int | None = None
 ) -> PairEffect:
-    progress, rows = progress or Progress(), sampled_rows(fit, N_ROWS_FOR_PAIR)
+    progress = progress or Progress()
+    rows = sampled_rows(fit, N_ROWS_FOR_PAIR)
     progress.begin("Measuring the effect of two features")
     grids = [_grid(fit.dataset, each, N_STEPS_FOR_PAIR, N_STEPS_FOR_PAIR) for each in (first, second)]
     one, other = (grid if len(grid) else np.array([np.nan]) for grid in grids)

@@ -35,7 +35,9 @@ class Importance:
 def measure_importance(
     fit: Fit, progress: Progress | None = None, n_threads: int | None = None
 ) -> Importance:
-    progress, dataset, judges = progress or Progress(), fit.dataset, fit.judges
+    progress = progress or Progress()
+    dataset = fit.dataset
+    judges = fit.judges
     progress.begin("Measuring importance")
     rates, counts = _Moments(dataset.n_features, 1), _Moments(dataset.n_features, 1)
     class_rates = _Moments(dataset.n_features, max(1, dataset.n_classes))

@@ -91,7 +91,8 @@ def fill_gaps(
     method: Method = Method.MISSFOREST,
 ) -> Filling:
     """Fills the dataset's features in every row of the table. Rows held out or left out are not learnt from."""
-    progress, method = progress or Progress(), Method(method)
+    progress = progress or Progress()
+    method = Method(method)
     progress.begin("Filling gaps")
     names, unfilled = _sort_columns(table, dataset.schema)
     frame = table.frame.copy(deep=False)
@@ -112,7 +113,9 @@ def fill_gaps(
         gaps, lambda fewer, part: fill(fewer, part, is_trial=True)[0], settings.seed, judging
     )
 
-    filled, errors, index_of = {}, {}, {feature.name: index for index, feature in enumerate(gaps.features)}
+    filled = {}
+    errors = {}
+    index_of = {feature.name: index for index, feature in enumerate(gaps.features)}
     for name in names:
         progress.check()
         index, kind = index_of[name], table.columns[name].kind
@@ -124,7 +127,9 @@ def fill_gaps(
 
 def _sort_columns(table: Table, schema: Schema) -> tuple[list[str], dict[str, Unfilled]]:
     """Those with gaps: the ones to fill, and the others."""
-    names, unfilled, features = [], {}, set(schema.feature_names)
+    names = []
+    unfilled = {}
+    features = set(schema.feature_names)
     for name, column in table.columns.items():
         n_gaps = column.n_missing + column.n_infinite
         if n_gaps == len(table.frame):
@@ -159,7 +164,8 @@ def _find_gaps(table: Table, dataset: Dataset, method: Method) -> Gaps:
 
 
 def _error_of(guesses: Guesses, observed: Observed, kind: Kind) -> FillingError:
-    n_judged, deviation = len(guesses.actual), 0 if observed.is_category else observed.deviation
+    n_judged = len(guesses.actual)
+    deviation = 0 if observed.is_category else observed.deviation
     if not n_judged:
         return FillingError(kind, math.nan, math.nan, deviation or math.nan, 0, beats_baseline=False)
     both, unit = observed.rounded(np.stack([guesses.guessed, guesses.rough])), deviation or 1

@@ -59,7 +59,8 @@ def learn_familiar(
     n_threads: int | None = None,
     fit: Fit | None = None,
 ) -> Familiar:
-    progress, values = progress or Progress(), dataset.values[: dataset.n_real]
+    progress = progress or Progress()
+    values = dataset.values[: dataset.n_real]
     progress.begin("Learning what the training rows look like")
     if fit is None or not _can_reuse(fit):
         trainer = Trainer(_real_and_synthetic(dataset, settings.seed), n_threads)
@@ -88,7 +89,8 @@ def score_novelty(
     familiar: Familiar, values: Array, progress: Progress | None = None, n_threads: int | None = None
 ) -> Novelty:
     """Of rows encoded by the schema. No row's result depends on the others."""
-    progress, text = progress or Progress(), "Looking for novel rows"
+    progress = progress or Progress()
+    text = "Looking for novel rows"
     progress.begin(text)
     scores = familiar.forest.predict(values, n_threads, progress.part(text, 0, 0.7)).shares[:, 1]
     n_as_high = len(familiar.scores) - np.searchsorted(familiar.scores, scores - _ROUNDING)

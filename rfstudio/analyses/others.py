@@ -30,10 +30,8 @@ def predict_others(
 ) -> Others:
     dataset, schema = fit.dataset, fit.dataset.schema
     rows = np.delete(np.arange(len(table.frame)), dataset.rows)
-    reasons, frame = (
-        np.isin(rows, dataset.held_out) + 2 * np.isin(rows, dataset.left_out),
-        table.frame.iloc[rows],
-    )
+    reasons = np.isin(rows, dataset.held_out) + 2 * np.isin(rows, dataset.left_out)
+    frame = table.frame.iloc[rows]
     values = schema.encode(frame) if len(rows) else dataset.values[:0].copy()
     actual = np.full(len(rows), np.nan) if schema.is_unsupervised else schema.encode_target(frame)
     return Others(rows, reasons, values, actual, fit.forest.predict(values, n_threads, progress))

@@ -20,9 +20,7 @@ class Prototype:
     rank: int  # from 0 within its class
     centre: int  # a training row
     members: Array  # the centre, and the classmates among its nearest rows
-    quartiles: (
-        Array  # [lower, median, upper; feature]. A category has its mode in all three; NaN if all are gaps
-    )
+    quartiles: Array  # [lower, median, upper; feature]. A category has its mode thrice; NaN if all are gaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,8 @@ class Prototypes:
 def find_prototypes(
     fit: Fit, neighbours: Neighbours, labels: Array, names: tuple[str, ...], progress: Progress | None = None
 ) -> Prototypes:
-    progress, found = progress or Progress(), list[Prototype]()
+    progress = progress or Progress()
+    found = list[Prototype]()
     progress.begin("Finding prototypes")
     for label in range(len(names)):
         progress.check()

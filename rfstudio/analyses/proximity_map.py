@@ -45,7 +45,8 @@ def draw_map(
     distance: Distance = Distance.OUT_OF_BAG,
     n_axes: int = N_AXES,
 ) -> ProximityMap:
-    progress, n_real = progress or Progress(), fit.dataset.n_real
+    progress = progress or Progress()
+    n_real = fit.dataset.n_real
     progress.begin("Drawing the map")
     if distance is Distance.EUCLID:
         euclid = Euclid(fit.dataset)

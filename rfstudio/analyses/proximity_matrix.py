@@ -29,7 +29,8 @@ def bin_proximities(
     fit: Fit, order: Array, out_of_bag: bool, progress: Progress | None = None, n_threads: int | None = None
 ) -> BinnedProximities:
     """Out of bag, a pair is compared only in the trees that drew neither."""
-    progress, out_of_bag = progress or Progress(), out_of_bag and not fit.is_cross_validated
+    progress = progress or Progress()
+    out_of_bag = out_of_bag and not fit.is_cross_validated
     progress.begin("Comparing the rows")
     n_bins = len(order) if len(order) <= MOST_BINS else MOST_BINS // 2
     edges = np.arange(n_bins + 1) * len(order) // n_bins
@@ -52,7 +53,8 @@ def bin_proximities(
 
 def whole_proximities(fit: Fit, progress: Progress | None = None) -> Array:
     """Of all trees, among the real training rows."""
-    progress, rows = progress or Progress(), np.arange(fit.dataset.n_real)
+    progress = progress or Progress()
+    rows = np.arange(fit.dataset.n_real)
     if len(rows) > MOST_ROWS_WHOLE:
         raise InputError(
             f"There are {len(rows):,} rows; the whole proximity matrix can take {MOST_ROWS_WHOLE:,}."

@@ -35,7 +35,8 @@ def check_reality(
     dataset: Dataset, settings: Settings, progress: Progress | None = None, n_threads: int | None = None
 ) -> RealityCheck:
     """Publishes the check after each shuffle. If cancelled, returns those so far, if there are any."""
-    progress, random = progress or Progress(), np.random.RandomState(settings.seed)
+    progress = progress or Progress()
+    random = np.random.RandomState(settings.seed)
     known = replace(settings, n_trees=min(settings.n_trees, MOST_TREES), auto_trees=False).resolved(dataset)
 
     def error_of(data: Dataset, turn: int) -> float:

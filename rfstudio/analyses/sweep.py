@@ -65,7 +65,8 @@ def sweep_setting(
     n_folds: int | None = None,
 ) -> Sweep:
     """Publishes the Sweep after each point. If cancelled, returns the points so far, if there are any."""
-    progress, trainer = progress or Progress(), Trainer(dataset, n_threads)
+    progress = progress or Progress()
+    trainer = Trainer(dataset, n_threads)
     known = replace(settings, n_folds=n_folds, auto_trees=False).resolved(dataset)
     sweep = Sweep(swept, known, values_to_try(dataset, known, swept), ())
     costs = np.cumsum([0, *(_cost(swept, value) for value in sweep.values)])
@@ -75,8 +76,8 @@ def sweep_setting(
             text = f"Sweeping: forest {place + 1} of {len(sweep.values)}"
             part = progress.part(text, costs[place] / costs[-1], costs[place + 1] / costs[-1])
             fit = trainer.train(replace(known, **{swept.setting: value}), part)
-            error, *interval = measure_accuracy(fit).aim
-            point = Point(error, (interval[0], interval[1]), measure_diversity(fit, part))
+            error, low, high = measure_accuracy(fit).aim
+            point = Point(error, (low, high), measure_diversity(fit, part))
             progress.publish(sweep := replace(sweep, points=(*sweep.points, point)))
             del fit  # before the next forest grows
     except Cancelled:
@@ -103,6 +104,6 @@ def values_to_try(dataset: Dataset, known: Settings, swept: Swept) -> tuple[Any,
 
 def _cost(swept: Swept, value: Any) -> float:
     """Roughly, for the progress bar."""
-    return {Swept.P: 2, Swept.DEPTH: 1, Swept.SAMPLE_SIZE: 0.2}[swept] + (
-        min(value or 12, 12) if swept is Swept.DEPTH else value
-    )
+    if swept is Swept.DEPTH:
+        return 1 + min(value or 12, 12)
+    return value + (2 if swept is Swept.P else 0.2)

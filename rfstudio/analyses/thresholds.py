@@ -31,12 +31,10 @@ class Thresholds:
 
     @property
     def area_under_roc(self) -> float:
+        if not self.is_defined:
+            return np.nan
         recall = self.recall
-        return (
-            float(np.diff(self.false_alarm_rate) @ (recall[1:] + recall[:-1]) / 2)
-            if self.is_defined
-            else np.nan
-        )
+        return float(np.diff(self.false_alarm_rate) @ (recall[1:] + recall[:-1]) / 2)
 
     @property
     def average_precision(self) -> float:

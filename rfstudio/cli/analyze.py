@@ -78,20 +78,7 @@ def _compute(
         study = tried(study, TUNING)
         best = study.trials[TUNING].result.best
         study = study.adopting(features_per_node=best.features_per_node, split_rule=best.split_rule)
-    usual = (
-        (*OVERVIEW, *(topic.source for topic in USUAL))
-        if _keeps_results(arguments)
-        else ()
-        if arguments.json
-        else (IMPORTANCE,)
-    )
-    sources = [
-        *VERDICT,
-        OTHERS,
-        *usual,
-        *([predictions_for(study.task)] if arguments.new and (arguments.report or arguments.save) else []),
-        *(each for topic in asked for each in (topic.source, *topic.also_needs)),
-    ]
+    sources = _sources(study, asked, arguments)
     wanted = [source for source in sources if isinstance(source, Analysis)]
     pipeline = Pipeline(arguments.threads)
     try:
@@ -103,6 +90,22 @@ def _compute(
         if isinstance(source, Experiment) and source not in study.trials:
             study = tried(study, source)
     return study
+
+
+def _sources(
+    study: Study, asked: Sequence[Topic[Any]], arguments: argparse.Namespace
+) -> list[Analysis[Any] | Experiment[Any]]:
+    """Only what will be printed or kept."""
+    sources: list[Analysis[Any] | Experiment[Any]] = [*VERDICT, OTHERS]
+    if _keeps_results(arguments):
+        sources += [*OVERVIEW, *(topic.source for topic in USUAL)]
+    elif not arguments.json:
+        sources.append(IMPORTANCE)
+    if arguments.new and (arguments.report or arguments.save):
+        sources.append(predictions_for(study.task))
+    for topic in asked:
+        sources += [topic.source, *topic.also_needs]
+    return sources
 
 
 def _prepare_destinations(arguments: argparse.Namespace, study: Study, asked: Sequence[Topic[Any]]) -> None:

@@ -20,10 +20,9 @@ from rfstudio.study.plan import make_plan
 def run(arguments: argparse.Namespace) -> None:
     table = read_as_asked(arguments)
     plan = make_plan(table, Choices())
-    notices = [
-        *plan.notices,
-        *([Notice("untrainable", plan.problem, is_warning=True)] if plan.problem else []),
-    ]
+    notices = list(plan.notices)
+    if plan.problem:
+        notices.append(Notice("untrainable", plan.problem, is_warning=True))
     print_notices(notices)
     if arguments.json:
         columns = [_as_json(table, column) for column in table.columns.values()]

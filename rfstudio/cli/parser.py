@@ -14,17 +14,20 @@ _COMMANDS = ("analyze", "predict", "inspect", "compile")
 # Spelled out, since the engine that defines them takes a second to import. A test compares them.
 PRESETS = ("single-tree", "coin-flip", "subsampling", "bagging", "subspaces", "random-forest", "extra-trees")
 EXTRAS = (
-    *(
-        "outliers",
-        "mislabelled",
-        "prototypes",
-        "clusters",
-        "proximity",
-        "euclidean-map",
-        "imputation",
-        "novelty",
-    ),
-    *("roc", "diversity", "convergence", "reality-check", "selection", "effects"),
+    "outliers",
+    "mislabelled",
+    "prototypes",
+    "clusters",
+    "proximity",
+    "euclidean-map",
+    "imputation",
+    "novelty",
+    "roc",
+    "diversity",
+    "convergence",
+    "reality-check",
+    "selection",
+    "effects",
 )
 _SAMPLINGS = ("bootstrap", "subsample", "coin-flip", "subspaces", "all-rows")
 _OVERVIEW = """commands:

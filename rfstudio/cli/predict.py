@@ -37,12 +37,13 @@ def run(arguments: argparse.Namespace) -> None:
         write_table(predictions_frame(study, found), arguments.out, progress)
     print_notices(notices := prediction_notices(study, found))
     is_novel, test = found.newcomers.novelty.is_novel, found.test
-    summary: dict[str, object] = {
+    summary = {
         "rows": len(is_novel),
         "novel_rows": int(is_novel.sum()),
         "test_error": test and json_number(test.error),
+        "test_rows": test and test.dataset.n_rows,
+        "notices": json_notices(notices),
     }
-    summary |= {"test_rows": test and test.dataset.n_rows, "notices": json_notices(notices)}
     print(json.dumps(summary, indent=2) if arguments.json else predictions_sentence(found))
 
 

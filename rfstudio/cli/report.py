@@ -17,7 +17,7 @@ def check_report_path(path: Path) -> None:
     _start_qt()
 
 
-def write(study: Study, path: Path, progress: Progress, command: str = "") -> None:
+def write(study: Study, path: Path, progress: Progress, command: str) -> None:
     _start_qt()
     from rfstudio.render.report import write_report
 

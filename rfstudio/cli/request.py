@@ -107,9 +107,10 @@ def _settings(arguments: argparse.Namespace) -> Settings:
         raise InputError(
             "--tune chooses --features and --split-rule itself, so leave those and --preset out."
         )
+    if arguments.trees == "auto":
+        settings = replace(settings, auto_trees=True)
     given = {
-        "auto_trees" if arguments.trees == "auto" else "n_trees": arguments.trees == "auto"
-        or arguments.trees,
+        "n_trees": None if arguments.trees == "auto" else arguments.trees,
         "features_per_node": arguments.features,
         "sampling": sampling,
         "sample_size": arguments.sample_size,

@@ -22,9 +22,7 @@ class Dataset:
     rows: Array  # where each row stands in the table, from 0. Synthetic rows come last, and are not listed
     groups: Array | None = None  # each row's group, numbered from 0 without gaps
     held_out: Array = field(default_factory=lambda: np.empty(0, np.int64))  # table rows kept for a test
-    left_out: Array = field(
-        default_factory=lambda: np.empty(0, np.int64)
-    )  # table rows that the user set aside
+    left_out: Array = field(default_factory=lambda: np.empty(0, np.int64))  # table rows the user set aside
     is_foreign: bool = False  # `rows` are those of another table
 
     def __post_init__(self) -> None:

@@ -35,16 +35,13 @@ def find_duplicates(dataset: Dataset) -> Iterator[Notice]:
 
 def fingerprints(dataset: Dataset) -> Array:
     """64 bits for each row, from its features and its target."""
-    weights = np.random.default_rng(0).integers(
-        2**63, size=dataset.n_features + 1, dtype=np.uint64
-    ) * np.uint64(2) + np.uint64(1)
+    halves = np.random.default_rng(0).integers(2**63, size=dataset.n_features + 1, dtype=np.uint64)
+    weights = halves * np.uint64(2) + np.uint64(1)  # odd, so that multiplying loses no bit
     step = max(1, _CELLS_AT_ONCE // dataset.n_features)
 
     def digest(start: int) -> Array:
-        block = (
-            np.column_stack([dataset.values[start : start + step], dataset.target[start : start + step]])
-            + 0.0
-        )
+        rows = slice(start, start + step)
+        block = np.column_stack([dataset.values[rows], dataset.target[rows]]) + 0.0  # -0.0 becomes 0.0
         bits = block.view(np.uint64)
         bits ^= bits >> np.uint64(32)  # round numbers differ only in their high bits
         bits *= weights

@@ -33,10 +33,10 @@ def find_header(rows: Sequence[Row], options: ImportOptions) -> Header:
         raise Unreadable(
             f"the names cannot be in row {options.header_row:,}; look for them in rows 1 to {len(rows):,}"
         )
+    elif options.header_row:
+        names, start = options.header_row - 1, options.header_row
     else:
-        names, start = (
-            (options.header_row - 1, options.header_row) if options.header_row else (None, top.first_wide())
-        )
+        names, start = None, top.first_wide()
 
     notices = []
     if above := [index for index in top.filled_rows if index < (start if names is None else names)]:

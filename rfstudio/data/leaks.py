@@ -31,10 +31,8 @@ def find_leaks(dataset: Dataset) -> Iterator[Notice]:
         target = np.searchsorted(np.sort(target), target).astype(float)  # ranks, which no outlier can sway
     step = max(1, _CELLS_AT_ONCE // len(rows))
     for start in range(0, dataset.n_features, step):
-        features, values = (
-            dataset.schema.features[start : start + step],
-            dataset.values[rows, start : start + step].T,
-        )
+        features = dataset.schema.features[start : start + step]
+        values = dataset.values[rows, start : start + step].T
         is_category = np.array([feature.levels is not None for feature in features])
         remaining = _mistakes_remaining(values, is_category, target, dataset.n_classes)
         for index in np.flatnonzero((remaining <= _LEFT_BY_VALUES) | np.isnan(values).any(axis=1)):

@@ -71,10 +71,12 @@ def open_second_table(
 
 def pair_columns(table: Table, names: Iterable[str]) -> dict[str, str]:
     """For each name, the table's column that has it, apart from letter case and padding."""
-    names, alike = list(names), dict[str, list[str]]()
+    names = list(names)
+    alike = dict[str, list[str]]()
     for column in table.frame.columns:
         alike.setdefault(folded(column), []).append(column)
-    pairs, taken = {}, set(names)
+    pairs = {}
+    taken = set(names)
     for name in names:
         found = [name] if name in table.frame else [c for c in alike.get(folded(name), []) if c not in taken]
         if len(found) > 1:
@@ -109,22 +111,8 @@ def match_table(
             )
             continue
         series, model = table.frame[pairs[name]], training.frame[name]
-        if training.columns[name].kind.is_label:
-            series = _spelled_alike(series, as_levels(model)[1])
-        elif series.isna().all():
-            if len(written := as_written.frame[pairs[name]].dropna()) > 1 and not all(
-                map(marks.is_gap, map(str, written))
-            ):
-                raise InputError(
-                    f"{words.quoted(pairs[name])} in {words.quoted(table.name)} holds {words.names(written.unique())}, "
-                    f"but held {kind_of(model)}s in training."
-                )
-            series = pd.Series(np.nan, series.index)
-        elif (kind_of(series), series.dtype.kind == "m") != (kind_of(model), model.dtype.kind == "m"):
-            raise InputError(
-                f"{words.quoted(pairs[name])} in {words.quoted(table.name)} does not hold "
-                f"{'times' if model.dtype.kind == 'm' else kind_of(model) + 's'}, as it did in training."
-            )
+        place = f"{words.quoted(pairs[name])} in {words.quoted(table.name)}"
+        series = _of_same_kind(series, as_written.frame[pairs[name]], model, place)
         columns[name] = series
         units = [each.habits.get(key, Habit()).unit for each, key in ((table, pairs[name]), (training, name))]
         doubts += _doubts(pairs[name], series, model, *units)
@@ -135,6 +123,21 @@ def match_table(
         if notice.column in used
     )
     return Matched(pd.DataFrame(columns, copy=False), tuple(notices))
+
+
+def _of_same_kind(series: pd.Series, as_written: pd.Series, model: pd.Series, place: str) -> pd.Series:
+    """Refuses a column that holds other things than `model` did in training."""
+    kind, is_time = kind_of(model), model.dtype.kind == "m"
+    if kind.is_label:
+        return _spelled_alike(series, as_levels(model)[1])
+    if series.isna().all():
+        written = as_written.dropna()
+        if len(written) > 1 and not all(map(marks.is_gap, map(str, written))):
+            raise InputError(f"{place} holds {words.names(written.unique())}, but held {kind}s in training.")
+        return pd.Series(np.nan, series.index)
+    if kind_of(series) is not kind or (series.dtype.kind == "m") != is_time:
+        raise InputError(f"{place} does not hold {'time' if is_time else kind}s, as it did in training.")
+    return series
 
 
 def _doubts(column: str, series: pd.Series, model: pd.Series, unit: str, usual_unit: str) -> list[Notice]:
@@ -187,7 +190,8 @@ def _read_alike(table: Table, training: Table, pairs: Mapping[str, str]) -> Tabl
 
 def _spelled_alike(series: pd.Series, levels: Sequence[str]) -> pd.Series:
     """A label that differs from one level alone in letter case, padding or zeros is that level."""
-    known, alike = set(levels), dict[str, str | None]()
+    known = set(levels)
+    alike = dict[str, str | None]()
     for level in levels:
         alike[_folded_label(level)] = None if _folded_label(level) in alike else level
 

@@ -57,7 +57,8 @@ def _all_differ(column: RawColumn) -> bool:
 
 def _unique_names(names: Sequence[str]) -> list[str]:
     """A blank name becomes V and its position, and a repeated one gets (2), (3), ..."""
-    written, made = set(names), dict[str, None]()
+    written = set(names)
+    made = dict[str, None]()
     times_seen: dict[str, int] = {}
     for position, name in enumerate(names, start=1):
         candidate = base = name or f"V{position}"

@@ -17,9 +17,7 @@ from rfstudio.kernels.layout import Array
 @dataclass(frozen=True, eq=False)
 class NewFile:
     table: Table
-    pairs: Mapping[str, str | None] = field(
-        default_factory=dict
-    )  # the user's matches for columns named otherwise
+    pairs: Mapping[str, str | None] = field(default_factory=dict)  # the user's, for columns named otherwise
 
 
 @dataclass(frozen=True, eq=False)

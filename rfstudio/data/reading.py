@@ -38,7 +38,8 @@ def open_table(
     most_bytes: int | None = None,
 ) -> Table:
     """`most_bytes` reads only the start of a long text, for a preview."""
-    options, progress = options or ImportOptions(), progress or Progress()
+    options = options or ImportOptions()
+    progress = progress or Progress()
     progress.begin(f"Reading {source.name}")
     try:
         if is_project(source):

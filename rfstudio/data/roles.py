@@ -43,15 +43,17 @@ class Choices:
 
     def within(self, table: Table) -> "Choices":
         """Those that still apply to a table that has been read in another way."""
-        kept = replace(self, used=self.used & set(table.columns), ignored=self.ignored & set(table.columns))
+        names = set(table.columns)
         kept = replace(
-            kept, group=self.group if self.group in table.columns else None, rows_left_out=frozenset()
+            self,
+            used=self.used & names,
+            ignored=self.ignored & names,
+            group=self.group if self.group in names else None,
+            rows_left_out=frozenset(),
         )
-        return (
-            kept
-            if self.target in table.columns or self.task is Task.UNSUPERVISED
-            else replace(kept, target=None, task=None)
-        )
+        if self.target in names or self.task is Task.UNSUPERVISED:
+            return kept
+        return replace(kept, target=None, task=None)
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,9 @@ def assign_roles(table: Table, choices: Choices) -> Roles:
         target = _guess_target(table, exclusions, choices) if choices.target is None else choices.target
         task, held_out = choices.task or _guess_task(table.columns[target]), choices.held_out
         notices = _guess_notices(table.columns[target], task, choices)
-    features, left_out, group = [], {}, None if choices.group == target else choices.group
+    features = []
+    left_out = {}
+    group = None if choices.group == target else choices.group
     for name, exclusion in exclusions.items():
         if name == target:
             continue
@@ -137,7 +141,8 @@ def _guess_task(column: Column) -> Task:
 
 
 def _guess_notices(target: Column, task: Task, choices: Choices) -> list[Notice]:
-    notices, name = [], words.quoted(target.name)
+    notices = []
+    name = words.quoted(target.name)
     if choices.target is None:
         notices.append(Notice("target", f"{name} was guessed to be the column to predict.", target.name))
     if choices.task is None and _could_be_either(target):

@@ -62,10 +62,8 @@ class Table:
     @cached_property
     def columns(self) -> dict[str, Column]:
         with Workers(None if len(self.frame) > ROWS_WORTH_THREADS else 1) as workers:
-            return {
-                column.name: column
-                for column in workers.map(lambda item: _summarise(*item), self.frame.items())
-            }
+            summaries = workers.map(lambda item: _summarise(*item), self.frame.items())
+            return {column.name: column for column in summaries}
 
 
 def kind_of(series: pd.Series) -> Kind:

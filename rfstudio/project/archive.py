@@ -52,10 +52,8 @@ class Packer:
         )
 
     def put(self, array: Array) -> str:
-        name, array = (
-            f"arrays/{len(self.zip.filelist)}.npy",
-            np.ascontiguousarray(array, array.dtype.newbyteorder("<")),
-        )
+        name = f"arrays/{len(self.zip.filelist)}.npy"
+        array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
         content = array.reshape(-1).view(np.uint8)
         with self.zip.open(name, "w", force_zip64=array.nbytes > 1 << 30) as entry:
             np.lib.format.write_array_header_1_0(entry, np.lib.format.header_data_from_array_1_0(array))

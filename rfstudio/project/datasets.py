@@ -54,7 +54,8 @@ def _dataset(table: Table, training: Training, group: str | None, left_out: Arra
         is_label = table.columns[feature.name].kind.is_label
         require(is_label == (feature.levels is not None), "a feature is not of its column's kind")
     frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
-    values, groups = schema.encode(frame), None if group is None else number_groups(frame[group])
+    values = schema.encode(frame)
+    groups = None if group is None else number_groups(frame[group])
     if schema.is_unsupervised:
         require(
             synthetic is not None and synthetic.shape == values.shape and not np.isinf(synthetic).any(),

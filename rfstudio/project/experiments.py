@@ -74,21 +74,14 @@ def trials_form(setups: Sequence[Setup], table: Table) -> Form:
     kinds |= {f"filling-by-{method}": (filling_by(method), _filling(table)) for method in Method}
     for swept in Swept:
         for n_folds in (None, *range(2, MOST_FOLDS + 1)):
-            kinds[f"sweep-{swept}" + (f"-{n_folds}-folds" if n_folds else "")] = (
-                sweep_of(swept, n_folds),
-                _sweep(swept),
-            )
+            folds = f"-{n_folds}-folds" if n_folds else ""
+            kinds[f"sweep-{swept}{folds}"] = sweep_of(swept, n_folds), _sweep(swept)
 
     def write(entry: tuple[Experiment[Any], Trial[Any]], out: Packer) -> dict[str, Any]:
-        name, form = next(
-            (name, form) for name, (experiment, form) in kinds.items() if experiment == entry[0]
-        )
-        return {
-            "kind": name,
-            **record(Trial, setup=place_among(setups), settings=KNOWN_SETTINGS, result=form).write(
-                entry[1], out
-            ),
-        }
+        experiment, trial = entry
+        name, result = next((name, form) for name, (each, form) in kinds.items() if each == experiment)
+        form = record(Trial, setup=place_among(setups), settings=KNOWN_SETTINGS, result=result)
+        return {"kind": name, **form.write(trial, out)}
 
     def read(stored: Any, source: Unpacker) -> tuple[Experiment[Any], Trial[Any]]:
         experiment, form = field(stored, "kind", one_of(kinds), source)

@@ -48,7 +48,8 @@ _INPUTS = {
 
 
 def save_project(study: Study, path: Path, progress: Progress | None = None, compress: bool = True) -> None:
-    progress, study = progress or Progress(), planned(study)
+    progress = progress or Progress()
+    study = planned(study)
     # So that later predictions need no training, and never change.
     if study.fit and FAMILIAR not in study.results:
         study = study.with_result(FAMILIAR, FAMILIAR.run(study, progress, None))
@@ -180,8 +181,9 @@ def _read(
         "rows": dataset.n_rows,
         "real rows": dataset.n_real,
         "other rows": len(study.table.frame) - dataset.n_real,
+        "features": dataset.n_features,
+        "classes": dataset.n_classes,
     }
-    source.sizes |= {"features": dataset.n_features, "classes": dataset.n_classes}
     with inside("forest"):
         known = read("settings", KNOWN_SETTINGS, forest)
         require(known.of_run == study.known_settings.of_run, "it was not grown with the project's settings")

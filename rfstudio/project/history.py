@@ -52,11 +52,10 @@ def runs_form(setups: Sequence[Setup]) -> Form:
     )
 
     def fits(run: Run, _: Unpacker) -> bool:
-        n_classes, (n_trees, n_groups, _three) = len(run.setup.schema.classes), run.curve.sums.shape
-        return 0 < n_trees <= run.settings.n_trees and (n_groups, run.curve.is_regression) == (
-            n_classes or 1,
-            not n_classes,
-        )
+        n_classes = len(run.setup.schema.classes)
+        n_trees, n_groups = run.curve.sums.shape[:2]
+        has_its_task = n_groups == (n_classes or 1) and run.curve.is_regression == (not n_classes)
+        return has_its_task and 0 < n_trees <= run.settings.n_trees
 
     method = maybe(one_of({preset.key: preset for preset in PRESETS}))
     run = record(

@@ -136,11 +136,12 @@ def results_form(schema: Schema) -> Form:
             named += tuple(map(effect_among, field(stored, "effects", _EFFECTS, source)))
         with inside("stored"):
             require(isinstance(found := stored.get("stored"), dict), "is missing")
-            return {
+            results = {
                 each: field(found, name, form, source)
                 for name, (each, form) in stored_forms.items()
                 if name in found
-            }, named
+            }
+        return results, named
 
     return Form(write, read)
 

@@ -59,10 +59,8 @@ def _write_offer(offer: Offer, out: Packer) -> dict[str, Any]:
 def _read_offer(stored: Any, source: Unpacker) -> Offer:
     label = field(stored, "label", TEXT, source)
     if "reading" in stored:
-        reading, columns = (
-            field(stored, "reading", one_of(Reading), source),
-            field(stored, "columns", many(COLUMN, least=1), source),
-        )
+        reading = field(stored, "reading", one_of(Reading), source)
+        columns = field(stored, "columns", many(COLUMN, least=1), source)
         return Offer(label, Change.READ_COLUMNS, reading, columns)
     option = field(stored, "option", one_of({name: name for name in _FILE_OPTIONS}), source)
     return Offer(label, Change.READ_FILE, (option, field(stored, "value", _FILE_OPTIONS[option], source)))
@@ -134,11 +132,9 @@ _CONTENTS = record(
 
 def _write_table(table: Table, out: Packer) -> dict[str, Any]:
     assert table.origin
-    source, grid, columns = (
-        table.origin.source,
-        table.origin.grid,
-        [series for _, series in table.frame.items()],
-    )
+    source = table.origin.source
+    grid = table.origin.grid
+    columns = [series for _, series in table.frame.items()]
     contents = SimpleNamespace(
         values=columns,
         as_written=[_in_short(raw, series) for raw, series in zip(grid.columns, columns, strict=True)],

@@ -57,7 +57,8 @@ def features_looked_at(analyses: Iterable[Analysis[Any]]) -> Iterator[tuple[str,
 
 
 def _measure_leaders(study: "Study", progress: Progress, n_threads: int | None) -> tuple[Effect, ...]:
-    features, effects = np.argsort(-study[IMPORTANCE].mda.mean, kind="stable")[:N_LISTED].tolist(), []
+    features = np.argsort(-study[IMPORTANCE].mda.mean, kind="stable")[:N_LISTED].tolist()
+    effects = []
     progress.begin(text := "Measuring effects")
     for done, feature in enumerate(features):
         part = progress.part(text, done / len(features), (done + 1) / len(features))

@@ -44,13 +44,8 @@ def _predict(study: "Study", progress: Progress, n_threads: int | None) -> Predi
         return Predictions(newcomers, tolerated_miss(fit))
     rows = rows_of_file(file.table, study.table, fit.dataset, study.group, file.pairs)
     test = measure_on_test(fit, rows.dataset, progress, n_threads) if rows.dataset else None
-    return Predictions(
-        newcomers,
-        tolerated_miss(fit),
-        None,
-        test,
-        tuple(each for each in rows.notices if each.code == "test"),
-    )
+    notices = tuple(each for each in rows.notices if each.code == "test")
+    return Predictions(newcomers, tolerated_miss(fit), test=test, notices=notices)
 
 
 def _assign_clusters(study: "Study", progress: Progress, n_threads: int | None) -> Predictions | None:

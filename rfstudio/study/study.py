@@ -59,11 +59,9 @@ class Study:
     @property
     def task(self) -> Task:
         """Until there is a plan, the likeliest."""
-        return (
-            self.plan.roles.task
-            if self.plan
-            else self.choices.task or (self.runs[-1].setup.schema.task if self.runs else Task.CLASSIFICATION)
-        )
+        if self.plan:
+            return self.plan.roles.task
+        return self.choices.task or (self.runs[-1].setup.schema.task if self.runs else Task.CLASSIFICATION)
 
     @property
     def sources(self) -> list[Path]:
@@ -205,8 +203,8 @@ class Study:
         fit = self.fit
         if (
             fit
-            and (settings.resolved(fit.dataset).of_run, settings.n_trees)
-            == (fit.settings.of_run, fit.n_trees)
+            and settings.resolved(fit.dataset).of_run == fit.settings.of_run
+            and settings.n_trees == fit.n_trees
             and (fit.settings.auto_trees or not settings.auto_trees)
         ):
             return replace(self, settings=settings)

@@ -96,9 +96,7 @@ def _refill(
                 write(rows, index, means)
         for index in categories:
             levels = gifts_of(index).astype(np.int64)
-            voters, shape = (
-                np.flatnonzero(levels >= 0),
-                (len(levels), len(gaps.observed[index].common_levels)),
-            )
+            voters = np.flatnonzero(levels >= 0)
+            shape = (len(levels), len(gaps.observed[index].common_levels))
             votes = csr_array((np.ones(len(voters)), (voters, levels[voters])), shape)
             write(rows, index, weighted_sums(factors, votes, workers, progress).argmax(axis=1))

@@ -39,7 +39,8 @@ class Donors:
         """
         leaves = self._forest.leaves(values).T
         counts = self._is_out_of_bag[:, places] | (places < 0)
-        weights, factors = 1 / np.maximum(counts.sum(axis=0), 1), []
+        weights = 1 / np.maximum(counts.sum(axis=0), 1)
+        factors = []
         for trees, roots, shares in self._batches:
             row, tree = np.nonzero(counts[trees].T)
             nodes = (roots + leaves[trees])[tree, row]

@@ -45,7 +45,8 @@ def fill_by_missforest(
     kept = gaps.roughly_filled()
     lessons, last_changes = _plan_lessons(gaps, kept, seed, progress), np.full(2, np.inf)
     n_passes = min(_most_passes(gaps, lessons), TRIAL_PASSES if is_trial else MOST_PASSES)
-    n_trees, n_steps = N_TREES // 2 if is_trial else N_TREES, n_passes * len(lessons)
+    n_trees = N_TREES // 2 if is_trial else N_TREES
+    n_steps = n_passes * len(lessons)
     for turn in range(n_passes):
         values = kept.copy()
         for done, lesson in enumerate(lessons, start=turn * len(lessons)):

@@ -34,10 +34,8 @@ def _as_dates(series: pd.Series, days: Array) -> pd.Series:
     dates, known = pd.Series(ticks.view(f"{series.dtype.kind}8[{series.dt.unit}]")), series.dropna()
     zone = getattr(series.dtype, "tz", None)
     if zone:  # whole days are those of the local clock
-        dates, known = (
-            dates.dt.tz_localize("UTC").dt.tz_convert(zone).dt.tz_localize(None),
-            known.dt.tz_localize(None),
-        )
+        dates = dates.dt.tz_localize("UTC").dt.tz_convert(zone).dt.tz_localize(None)
+        known = known.dt.tz_localize(None)
     step = next((step for step in ("D", "min", "s") if known.dt.round(step).equals(known)), None)
     dates = dates.dt.round(step) if step else dates
     return dates.dt.tz_localize(zone, ambiguous=False, nonexistent="shift_forward") if zone else dates

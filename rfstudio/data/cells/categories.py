@@ -58,9 +58,8 @@ def _means_a_gap(mark: str, cells: Cells, context: Context) -> bool:
     others = [text for text in cells.texts[:1000] if text != mark]
     if mark != "NA" and "+" in others:
         return False
-    is_among_codes = mark == "NA" and 2 * sum(bool(_SHORT_CODE.fullmatch(text)) for text in others) > len(
-        others
-    )
+    n_codes = sum(bool(_SHORT_CODE.fullmatch(text)) for text in others)
+    is_among_codes = mark == "NA" and 2 * n_codes > len(others)
     is_gap = not others or (mark in context.found.missing and not is_among_codes)
     outcome = (
         "which counts as missing, as it does among the numbers" if is_gap else "which is kept as a category"

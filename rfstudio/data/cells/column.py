@@ -103,10 +103,8 @@ def _blank_sentinels(values: Array, context: Context) -> Array:
             rows = np.flatnonzero(values == extreme)
             where = f"{words.count(len(rows), 'row')}, first in row {rows[0] + 1:,}"
             advice = "That often stands for a gap, but is read as a number."
-            text, plural = (
-                f"has {words.exact(extreme)} in {where}. {advice}",
-                f"have {words.exact(extreme)}. {advice}",
-            )
+            text = f"has {words.exact(extreme)} in {where}. {advice}"
+            plural = f"have {words.exact(extreme)}. {advice}"
             context.remark("sentinel", text, Reading.MARKS_MISSING, plural, warn=True)
     return values
 

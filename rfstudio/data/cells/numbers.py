@@ -34,8 +34,8 @@ def read_numbers(cells: Cells, context: Context) -> Array | None:
     accepted = {"", unit, *(filter(is_known_unit, units) if is_forced else ())}
     spelled = [each if each and each.unit in accepted else None for each in spelled]
     is_stray = np.array([each is None for each in spelled], bool)
-    if not is_forced and not (
-        _mostly_numbers(cells, is_stray, context) and not _are_codes(cells, is_stray, context)
+    if not is_forced and (
+        not _mostly_numbers(cells, is_stray, context) or _are_codes(cells, is_stray, context)
     ):
         return None
 
@@ -85,12 +85,7 @@ def _are_codes(cells: Cells, is_stray: Array, context: Context) -> bool:
         return False
     is_code = np.array([text in codes for text in cells.texts])
     text = f"holds codes such as {cells.example(is_code)}, which are kept as written."
-    context.remark(
-        "codes",
-        text,
-        Reading.NUMBER,
-        "hold codes, which are kept as written.",
-    )
+    context.remark("codes", text, Reading.NUMBER, "hold codes, which are kept as written.")
     return True
 
 

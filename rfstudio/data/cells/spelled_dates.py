@@ -23,11 +23,9 @@ _CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+
 _TIME = re.compile(_CLOCK)
 _TIME_AT_END = re.compile(rf"(?:t|,?\s+(?:at\s)?){_CLOCK}\s?(?:z|utc|gmt)?(?P<zone>[-+]\d\d?(?::?\d\d)?)?$")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
-_DAY, _NAME, _YEAR = (
-    r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?",
-    r"(?P<name>[^\W\d]{3,10})\.?",
-    r"(?P<year>\d{4}|\d\d)",
-)
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
+_NAME = r"(?P<name>[^\W\d]{3,10})\.?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
 _SPELLINGS = [
     re.compile(pattern)
     for pattern in (
@@ -65,10 +63,8 @@ def read_date(text: str) -> SpelledDate | None:
     if time := _TIME_AT_END.search(text):
         minutes, second = divmod(_seconds(time), 60)
         zone = re.sub(r"^([-+])(\d)(?=:|$)", r"\g<1>0\2", time["zone"] or "")
-        text, clock = (
-            text[: time.start()],
-            f"T{minutes // 60:02.0f}:{minutes % 60:02.0f}:{second:09.6f}{zone}",
-        )
+        text = text[: time.start()]
+        clock = f"T{minutes // 60:02.0f}:{minutes % 60:02.0f}:{second:09.6f}{zone}"
     parts = next((match.groupdict() for spelling in _SPELLINGS if (match := spelling.fullmatch(text))), None)
     if parts is None:
         return None

@@ -101,7 +101,7 @@ class Body:
         letters = np.frombuffer(self._data, np.uint8, span[1] - span[0], span[0])
         return _Block(*span, int(np.count_nonzero(letters == ord("\n"))))
 
-    def _has_codes(self, workers: Workers) -> bool:
+    def _scan_for_codes(self, workers: Workers) -> bool:
         def scan(start: int) -> bool:
             self._progress.check()
             text = (
@@ -143,7 +143,7 @@ class Body:
         whole = set(numbers) - plain
         if self._found.decimal is None and self._separator != ",":  # 1.234 may be a thousand and more
             plain = set()
-        if whole and not self._has_codes(workers):
+        if whole and not self._scan_for_codes(workers):
             plain |= whole
         return set(range(width)) - plain
 
@@ -187,7 +187,8 @@ class Body:
 
     def _row_lengths(self) -> Array:
         if self._lengths is None:
-            stream, lengths = io.BytesIO(self._data), []
+            stream = io.BytesIO(self._data)
+            lengths = []
             stream.seek(self._start)
             for row, _ in split_lines(map(bytes.decode, stream), self._separator):
                 self._progress.check()

@@ -62,7 +62,8 @@ def read_delimited(data: bytes, options: ImportOptions, progress: Progress) -> G
 
 
 def _first_lines(data: bytes) -> list[str]:
-    stream, lines = io.BytesIO(data), list[str]()
+    stream = io.BytesIO(data)
+    lines = list[str]()
     while len(lines) < 3 * ROWS_EXAMINED and (len(lines) < 4 or stream.tell() < _BYTES_EXAMINED):
         line = stream.readline(10 * _BYTES_EXAMINED)
         if len(line) == 10 * _BYTES_EXAMINED:

@@ -110,9 +110,8 @@ def _workbook(path: Path, wanted: str) -> tuple[list[str], str, list[list[Any]],
         raise Unreadable(f"its sheet {words.quoted(wanted)} is empty" if wanted else "it is empty")
     limits.check_shape(sheet.height, sheet.width)
     rows, (top, left) = sheet.to_python(), sheet.start
-    for (first, column), (last, _) in (
-        sheet.merged_cell_ranges or ()
-    ):  # a cell merged downwards is in each row
+    # A cell that is merged downwards belongs to each of its rows.
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
         if first >= top and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]

@@ -35,6 +35,7 @@ analysis = Analysis(
         *collect_submodules("pyreadstat"),
     ],
     datas=[
+        *collect_data_files("rfstudio.docs"),
         *collect_data_files("rfstudio.resources"),
         *(entry for name in LIBRARIES for entry in copy_metadata(name)),
         (str(BUILD / "kernels"), "rfstudio/kernels/compiled"),

@@ -157,7 +157,13 @@ def test_window(user: Stranger, folder: Path) -> None:
             check(
                 wait_for("the Overview", lambda: shows_overview(screen)), "an example reaches a full Overview"
             )
-            screen.xdotool("key", "ctrl+q")
+            screen.xdotool("key", "F1")
+            title = "Contents .* Manual"  # which it has only once it has read that page
+            check(
+                wait_for("the manual", lambda: screen.xdotool("search", "--onlyvisible", "--name", title)),
+                "F1 opens the manual",
+            )
+            screen.xdotool("windowfocus", "--sync", window.split()[-1], "key", "ctrl+q")
             errors = process.communicate(timeout=60)[1]
         finally:
             process.kill()

@@ -77,7 +77,9 @@ class Actions(QObject):
             action.setCheckable(True)
             action.setChecked(name == preferences.appearance)
             action.triggered.connect(partial(self._set_appearance, name))
-        self.about = bar.addMenu("&Help").addAction("&About RF Studio")
+        help_menu = bar.addMenu("&Help")
+        _add(help_menu, "&Manual", "F1").triggered.connect(partial(_show_manual, window))
+        self.about = help_menu.addAction("&About RF Studio")
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
         self.about.triggered.connect(partial(_show_about, window))
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_appearance)
@@ -113,6 +115,12 @@ class Actions(QObject):
         system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
         is_dark = name == "Dark" or (name != "Light" and system_is_dark)
         theme.apply_theme(app, theme.DARK if is_dark else theme.LIGHT)
+
+
+def _show_manual(window: QMainWindow) -> None:
+    from rfstudio.gui.dialogs.manual import Manual
+
+    (window.findChild(Manual) or Manual(window)).bring_up()
 
 
 def _show_about(window: QMainWindow) -> None:

@@ -1,0 +1,394 @@
+"""Help > Manual: the pages of docs/, in a window of their own."""
+
+import re
+from collections.abc import Iterator
+from importlib import resources
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QUrl
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QImage,
+    QKeySequence,
+    QPainter,
+    QResizeEvent,
+    QShortcut,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextFrameFormat,
+    QTextLength,
+    QTextTable,
+)
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QTextBrowser,
+    QTextEdit,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from rfstudio.gui.widgets.basics import action_button, button, column, label, row, search_box, styled
+from rfstudio.render import theme
+
+CONTENTS = "README.md"
+_MARGIN, _WIDEST_TEXT = 24, 900
+_SPACER = "\N{ZERO WIDTH SPACE}"
+_PLACE = Qt.ItemDataRole.UserRole
+
+
+def manual_folder() -> Path:
+    return Path(str(resources.files("rfstudio.docs")))
+
+
+def page_titles() -> dict[str, str]:
+    """By file name, in the order of the contents page."""
+    links = re.findall(r"\[([^]]+)\]\(([\w-]+\.md)\)", (manual_folder() / CONTENTS).read_text("utf-8"))
+    return {CONTENTS: "Contents"} | {name: title for title, name in links}
+
+
+def anchor_of(heading: str) -> str:
+    """As GitHub makes them, so that one link works in both places."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
+class Document(QTextDocument):
+    """Qt's Markdown ignores style sheets and gives headings no anchors, so both are added afterwards."""
+
+    def __init__(self, name: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.sections: list[str] = []
+        self.setUndoRedoEnabled(False)
+        font = parent.font()
+        font.setPointSizeF(1.1 * font.pointSizeF())
+        self.setDefaultFont(font)
+        self.setIndentWidth(24)
+        features = self.MarkdownFeature.MarkdownDialectGitHub | self.MarkdownFeature.MarkdownNoHTML
+        self.setMarkdown(_for_qt((manual_folder() / name).read_text("utf-8")), features)
+        self.setDocumentMargin(_MARGIN)
+        for block in self._blocks():
+            self._shape(block)
+        self.take_colours()
+
+    def take_colours(self) -> None:
+        colours = theme.current()
+        for block in self._blocks():
+            if _is_code(block):
+                shape = block.blockFormat()
+                shape.setBackground(QColor(colours.tint))
+                QTextCursor(block).setBlockFormat(shape)
+        for cursor, style in self.runs():
+            if style.anchorHref():
+                style.setForeground(QColor(colours.accent))
+                cursor.setCharFormat(style)
+        for frame in self.rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                _rule(frame, colours)
+
+    def fit_pictures(self, width: int, pixel_ratio: float) -> None:
+        """Qt would let a wide picture overflow, and scale it without smoothing."""
+        for cursor, style in self.runs():
+            if style.isImageFormat():
+                picture = style.toImageFormat()
+                image = QImage(str(manual_folder() / picture.name()))
+                shown = min(width, image.width())
+                image = image.scaledToWidth(
+                    round(shown * pixel_ratio), Qt.TransformationMode.SmoothTransformation
+                )
+                with QPainter(image) as painter:  # or a white picture would run into the page
+                    painter.setPen(QColor(theme.LIGHT.edge))
+                    painter.drawRect(image.rect().adjusted(0, 0, -1, -1))
+                image.setDevicePixelRatio(pixel_ratio)
+                self.addResource(self.ResourceType.ImageResource.value, QUrl(picture.name()), image)
+                picture.setWidth(shown)
+                cursor.setCharFormat(picture)
+
+    def matches(self, text: str) -> Iterator[QTextCursor]:
+        found = QTextCursor(self)
+        while not (found := self.find(text, found)).isNull():
+            yield found
+
+    def runs(self) -> Iterator[tuple[QTextCursor, QTextCharFormat]]:
+        """Each stretch of text in one style, selected."""
+        for block in self._blocks():
+            for run in block.textFormats():
+                cursor = QTextCursor(self)
+                cursor.setPosition(block.position() + run.start)
+                cursor.setPosition(cursor.position() + run.length, QTextCursor.MoveMode.KeepAnchor)
+                yield cursor, QTextCharFormat(run.format)
+
+    def _blocks(self) -> Iterator[QTextBlock]:
+        return (self.findBlockByNumber(number) for number in range(self.blockCount()))
+
+    def _shape(self, block: QTextBlock) -> None:
+        cursor, shape = QTextCursor(block), block.blockFormat()
+        if level := shape.headingLevel():
+            above, below = (0 if level == 1 else 22), 6
+            style = QTextCharFormat()
+            style.setAnchor(True)
+            style.setAnchorNames([anchor_of(block.text())])
+            cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+            cursor.mergeCharFormat(style)
+            self.sections += [block.text()] if level == 2 else []
+        elif _is_code(block):
+            above, below = (0 if _is_code(beside) else 10 for beside in (block.previous(), block.next()))
+            shape.setNonBreakableLines(False)
+        elif cursor.currentTable() or block.text() == _SPACER:
+            above = below = 0
+        else:
+            above = below = 5 if block.textList() else 10
+        shape.setTopMargin(above)
+        shape.setBottomMargin(below)
+        cursor.setBlockFormat(shape)
+
+
+def _for_qt(markdown: str) -> str:
+    """Unlike GitHub, Qt shows the backslash of an escaped bar, and spoils a table that comes straight after code."""
+    return markdown.replace("\\|", "|").replace("```\n\n|", f"```\n\n{_SPACER}\n\n|")
+
+
+def _is_code(block: QTextBlock) -> bool:
+    return block.isValid() and block.blockFormat().hasProperty(QTextFormat.Property.BlockCodeFence)
+
+
+def _rule(table: QTextTable, colours: theme.Theme) -> None:
+    shape = table.format()
+    shape.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+    shape.setBorder(0)
+    shape.setBorderCollapse(True)
+    shape.setCellSpacing(0)
+    shape.setCellPadding(6)
+    shape.setTopMargin(6)
+    shape.setBottomMargin(12)
+    table.setFormat(shape)
+    for line in range(table.rows()):
+        for place in range(table.columns()):
+            cell = table.cellAt(line, place)
+            style = cell.format().toTableCellFormat()
+            style.setBottomBorder(1)
+            style.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+            style.setBottomBorderBrush(QColor(colours.edge))
+            if line == 0:
+                style.setBackground(QColor(colours.window))
+            cell.setFormat(style)
+
+
+class Browser(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Page of the manual")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setOpenLinks(False)
+        # Or a scroll bar that comes and goes would resize the pictures, and they the scroll bar.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+
+    def present(self, document: Document) -> None:
+        self.setDocument(document)
+        self._fit()
+        # Qt lays a long page out bit by bit, and until then only guesses how far it can be scrolled.
+        document.documentLayout().documentSizeChanged.emit(document.size())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def _fit(self) -> None:
+        width = min(self.viewport().width() - 4, _WIDEST_TEXT)  # a table may round its columns up
+        self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
+        self.setLineWrapColumnOrWidth(width)
+        if isinstance(document := self.document(), Document):
+            document.fit_pictures(width - 2 * _MARGIN, self.devicePixelRatioF())
+
+
+class Visit(NamedTuple):
+    page: str
+    scrolled: int
+
+
+class Manual(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.page, self._titles = CONTENTS, page_titles()
+        self._documents: dict[str, Document] = {}
+        self._behind: list[Visit] = []
+        self._ahead: list[Visit] = []
+        self._matches: list[tuple[str, QTextCursor]] = []
+        self._match, self._theme = 0, theme.current()
+        self.browser, self.contents = Browser(), QTreeWidget()
+        self.search, self.found = search_box("Find in the manual"), label(role="muted")
+        self._back = self._travel("Back", QKeySequence.StandardKey.Back, self._behind, self._ahead)
+        self._forward = self._travel("Forward", QKeySequence.StandardKey.Forward, self._ahead, self._behind)
+        self._steppers = (
+            button("Previous", lambda: self._step(-1), name="Previous match"),
+            button("Next", lambda: self._step(1), name="Next match"),
+        )
+        self._lay_out()
+        self._connect()
+        self._show_page(CONTENTS)
+
+    def bring_up(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def follow(self, link: QUrl) -> None:
+        """Only to a page of the manual."""
+        page = link.path() or self.page
+        if link.scheme() or link.host() or page not in self._titles:
+            return
+        self._remember()
+        self._show_page(page)
+        self.browser.verticalScrollBar().setValue(0)
+        self.browser.scrollToAnchor(link.fragment())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self._theme is not theme.current():
+            self._theme = theme.current()
+            for document in self._documents.values():
+                document.take_colours()
+            self._mark_matches()
+        super().changeEvent(event)
+
+    def _lay_out(self) -> None:
+        self.contents.setAccessibleName("Contents")
+        self.contents.setHeaderHidden(True)
+        self.contents.setRootIsDecorated(False)
+        self.contents.setItemsExpandable(False)
+        self.contents.setIndentation(14)
+        self.contents.setFrameShape(QFrame.Shape.NoFrame)
+        self._lines = {
+            page: self._line(self.contents.invisibleRootItem(), title, page)
+            for page, title in self._titles.items()
+        }
+        header, side = styled(QFrame(), "header"), styled(QFrame(), "controls")
+        self.search.setMaximumWidth(260)
+        tools = (
+            *(action_button(self._back), action_button(self._forward), None, self.found, self.search),
+            *self._steppers,
+        )
+        header.setLayout(row(*tools, margins=(14, 6, 14, 6)))
+        side.setLayout(column(self.contents, margins=(8, 10, 6, 8)))
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 32)
+        self.setLayout(column(header, (row(side, (self.browser, 1), spacing=0), 1), spacing=0))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1120, 780)))
+        self.browser.setFocus()
+
+    def _line(self, parent: QTreeWidgetItem, title: str, link: str) -> QTreeWidgetItem:
+        line = QTreeWidgetItem(parent, [title])
+        line.setData(0, _PLACE, link)
+        line.setSizeHint(0, QSize(0, self.fontMetrics().height() + 7))
+        return line
+
+    def _connect(self) -> None:
+        self.browser.anchorClicked.connect(self.follow)
+        for chosen in (self.contents.currentItemChanged, self.contents.itemClicked):
+            chosen.connect(self._follow_line)
+        self.search.textChanged.connect(self._find)
+        self.search.returnPressed.connect(lambda: self._step(1))
+        key = QKeySequence.StandardKey
+        for keys, command in (
+            (key.Find, self._start_finding),
+            (key.FindNext, lambda: self._step(1)),
+            (key.FindPrevious, lambda: self._step(-1)),
+            (key.Close, self.close),
+            (key.Cancel, self.close),
+        ):
+            QShortcut(keys, self).activated.connect(command)
+
+    def _follow_line(self, line: QTreeWidgetItem) -> None:
+        """A click counts once it is released, since the list folds and would move under the pointer."""
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            self.follow(QUrl(line.data(0, _PLACE)))
+
+    def _travel(
+        self, name: str, keys: QKeySequence.StandardKey, source: list[Visit], trail: list[Visit]
+    ) -> QAction:
+        def travel() -> None:
+            trail.append(self._visit())
+            visit = source.pop()
+            self._show_page(visit.page)
+            self.browser.verticalScrollBar().setValue(visit.scrolled)
+
+        action = QAction(name, self)
+        action.setShortcuts(keys)
+        action.triggered.connect(travel)
+        self.addAction(action)
+        return action
+
+    def _visit(self) -> Visit:
+        return Visit(self.page, self.browser.verticalScrollBar().value())
+
+    def _remember(self) -> None:
+        self._behind.append(self._visit())
+        self._ahead.clear()
+
+    def _document(self, page: str) -> Document:
+        if page not in self._documents:
+            self._documents[page] = document = Document(page, self)
+            for section in document.sections:
+                self._line(self._lines[page], section, f"{page}#{anchor_of(section)}")
+        return self._documents[page]
+
+    def _show_page(self, page: str) -> None:
+        self.page, line = page, self._lines[page]
+        if self.browser.document() is not self._document(page):
+            self.browser.setExtraSelections([])
+            self.browser.present(self._document(page))
+            with QSignalBlocker(self.contents):
+                self.contents.collapseAll()
+                line.setExpanded(True)
+                self.contents.setCurrentItem(line)
+            self._mark_matches()
+        self.setWindowTitle(f"{self._titles[page]} – RF Studio Manual")
+        self._back.setEnabled(bool(self._behind))
+        self._forward.setEnabled(bool(self._ahead))
+
+    def _start_finding(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _find(self, text: str) -> None:
+        """Through all pages, from this one on."""
+        pages = list(self._titles) if len(text.strip()) > 1 else []
+        start = pages.index(self.page) if pages else 0
+        pages = pages[start:] + pages[:start]
+        self._matches = [(page, match) for page in pages for match in self._document(page).matches(text)]
+        self._match = 0
+        self.found.setText("Not found" if pages else "")
+        self._step(0)
+
+    def _step(self, by: int) -> None:
+        if self._matches:
+            self._match = (self._match + by) % len(self._matches)
+            page, match = self._matches[self._match]
+            if page != self.page:
+                self._remember()
+                self._show_page(page)
+            self.found.setText(f"{self._match + 1:,} of {len(self._matches):,}")
+            bar, place = self.browser.verticalScrollBar(), self.browser.cursorRect(match)
+            if not self.browser.viewport().rect().contains(place):
+                bar.setValue(bar.value() + place.top() - self.browser.height() // 3)
+        self._mark_matches()
+
+    def _mark_matches(self) -> None:
+        for stepper in self._steppers:
+            stepper.setEnabled(len(self._matches) > 1)
+        colours, marks = theme.current(), []
+        for number, (page, match) in enumerate(self._matches):
+            if page == self.page:
+                is_current, style = number == self._match, QTextCharFormat()
+                style.setBackground(QColor(colours.accent if is_current else colours.marked))
+                style.setForeground(QColor(colours.on_accent if is_current else colours.text))
+                mark = QTextEdit.ExtraSelection()
+                mark.cursor, mark.format = match, style
+                marks.append(mark)
+        self.browser.setExtraSelections(marks)

@@ -103,7 +103,10 @@ def _try_by_tallies(
             if lowest == highest:
                 return best, False, False
         elif gaps_go_left:
-            lowest -= 1
+            lowest, highest = (
+                lowest - 1,
+                highest - 1,
+            )  # any wider, and it could need strides that are not there
             rank_gaps_first(entries.rank, count, missing_rank, lowest)
 
         score, last_left, left_weight = best_cut(

@@ -108,3 +108,12 @@ def test_levels_are_divided_at_the_best_cut_along_their_means(n_levels, n_classe
     data = tables.dataset(values, target > 0 if n_classes else target, n_classes, [0, 1])
     tree = assert_best_splits(data, max_depth=12)
     assert tree.leaves[:300].tolist() == [tree.path(row)[-1] for row in data.values[:300]]
+
+
+@pytest.mark.parametrize("n_values", [254, 255, 256])
+def test_gaps_on_the_left_are_tried_exactly_where_each_value_just_gets_a_bin(n_values):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        values = np.r_[np.arange(n_values), np.full(40, np.nan)]
+        data = tables.dataset(values, rng.integers(4, size=len(values)), 4)
+        assert_best_splits(data, max_depth=1, seed=seed)

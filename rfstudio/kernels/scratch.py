@@ -140,7 +140,7 @@ def allocate_scratch(columns: Columns, n_rows: int, n_classes: int) -> Scratch:
         rows=np.zeros(n_rows + 2 * NARROW, np.int32),
         own=_allocate_entries(n_rows + 2 * NARROW),
         kept=_allocate_entries(n_entries),
-        levels=_allocate_entries(n_levels + NARROW),
+        levels=_allocate_entries(n_levels + 2 * NARROW),
         by_class=_allocate_entries(n_classes),
         cells=np.empty(n_entries, np.int32),
         keys=np.empty(n_entries, np.int32),

@@ -3,6 +3,11 @@
 import numpy as np
 import pytest
 
+from rfstudio.forest.ranking import rank_columns
+from rfstudio.kernels.lanes import NARROW
+from rfstudio.kernels.scratch import allocate_scratch
+from rfstudio.progress import Progress
+from rfstudio.threads import Workers
 from tests import naive, tables
 
 COLUMNS = {
@@ -117,3 +122,11 @@ def test_gaps_on_the_left_are_tried_exactly_where_each_value_just_gets_a_bin(n_v
         values = np.r_[np.arange(n_values), np.full(40, np.nan)]
         data = tables.dataset(values, rng.integers(4, size=len(values)), 4)
         assert_best_splits(data, max_depth=1, seed=seed)
+
+
+@pytest.mark.parametrize("n_levels", [15, 16, 17, 33, 49])
+def test_the_ranks_of_levels_have_room_for_the_last_pair_of_lanes(n_levels):
+    data = tables.dataset(np.arange(n_levels), np.arange(n_levels), 0, [0])
+    scratch = allocate_scratch(rank_columns(data, Workers(1), Progress()), data.n_rows, 0)
+    n_entries = n_levels + 1  # with the gaps
+    assert len(scratch.levels.rank) >= n_entries + -n_entries % (2 * NARROW)

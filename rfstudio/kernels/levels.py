@@ -7,16 +7,17 @@ becomes one entry, ranked by its mean. As in `categories`, a gap is a level and 
 import math
 
 from rfstudio.kernels.jit import ix, step
-from rfstudio.kernels.lanes import store
+from rfstudio.kernels.lanes import bit_length, store
 from rfstudio.kernels.scratch import FEW_ENTRIES, Cut, Node, Packing, Scratch
 from rfstudio.kernels.tallies import add_up, count_smaller
 
 _HIGHEST_RANK = 1 << 29
+_MOST_BITS_FOR_TIES = 8
 
 
 @step
 def rank_levels(
-    scratch: Scratch, node: Node, packing: Packing, lowest: int, highest: int
+    scratch: Scratch, node: Node, packing: Packing, lowest: int, highest: int, min_leaf: int
 ) -> tuple[int, int, int]:
     """Fill `scratch.levels` from `scratch.own`. Return their number, and their lowest and highest rank."""
     own, levels, tally = scratch.own, scratch.levels, scratch.level_tally
@@ -42,9 +43,12 @@ def rank_levels(
         least, most = min(least, mean), max(most, mean)
     if least == most:
         return count, 0, 0
+    # A cut between levels of like means can be the best only where one of them is needed to fill a leaf.
+    ties = (1 << min(bit_length(count), _MOST_BITS_FOR_TIES)) - 1 if min_leaf > 1 else 0
     for i in range(count):
-        levels.rank[i] = int((scratch.level_key[i] - least) / (most - least) * _HIGHEST_RANK)
-    return count, 0, _HIGHEST_RANK
+        rank = int((scratch.level_key[i] - least) / (most - least) * _HIGHEST_RANK)
+        levels.rank[i] = rank & ~ties | i & ties
+    return count, 0, _HIGHEST_RANK + ties
 
 
 @step

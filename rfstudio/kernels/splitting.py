@@ -99,7 +99,7 @@ def _try_by_tallies(
         entries, has_gaps = scratch.kept if is_merged else scratch.own, highest == missing_rank
         if is_category:
             entries = scratch.levels
-            count, lowest, highest = rank_levels(scratch, node, packing, lowest, highest)
+            count, lowest, highest = rank_levels(scratch, node, packing, lowest, highest, rules.min_leaf)
             if lowest == highest:
                 return best, False, False
         elif gaps_go_left:

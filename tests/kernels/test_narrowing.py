@@ -130,3 +130,14 @@ def test_the_ranks_of_levels_have_room_for_the_last_pair_of_lanes(n_levels):
     scratch = allocate_scratch(rank_columns(data, Workers(1), Progress()), data.n_rows, 0)
     n_entries = n_levels + 1  # with the gaps
     assert len(scratch.levels.rank) >= n_entries + -n_entries % (2 * NARROW)
+
+
+@pytest.mark.parametrize("n_levels", [12, 60, 300])
+@pytest.mark.parametrize("kind", ["a rare class", "an outlier"])
+def test_levels_with_like_means_can_be_parted_to_fill_a_leaf(kind, n_levels):
+    """The odd level is too light for a leaf, and the others look all alike beside it."""
+    levels = np.arange(2 * n_levels) // 2
+    target = levels == 3 if kind == "a rare class" else np.where(levels == 3, 1e12, levels % 5)
+    data = tables.dataset(levels, target, 2 * (kind == "a rare class"), [0])
+    [tree] = naive.trees(tables.grow(data, 1, sampling="all-rows", min_leaf=6, max_depth=1))
+    assert 6 <= np.count_nonzero(tree.leaves == tree.leaves[6]) <= 6 + n_levels // 30

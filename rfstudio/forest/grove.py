@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfstudio.data.dataset import Dataset
+from rfstudio.forest.level_sets import bytes_of_lists
 from rfstudio.forest.sampling import Sampler
 from rfstudio.forest.settings import Settings, Voting
 from rfstudio.kernels.growing import grow_trees
@@ -47,7 +48,8 @@ class Grove:
     @property
     def n_bytes(self) -> int:
         ballots = (array for each in self.known_ballots.values() for array in each)
-        own = sum(array.nbytes for array in (*self.trees, self.split_gains, *self.members, *ballots))
+        arrays = (self.trees.first_node, self.trees.nodes, self.split_gains, *self.members, *ballots)
+        own = sum(array.nbytes for array in arrays) + bytes_of_lists(self.trees)
         return own + (self.folds.n_bytes if self.folds else 0)
 
     def head(self, n_trees: int) -> "Grove":

@@ -12,6 +12,15 @@ def left_levels(value: float, level_sets: Array) -> list[int]:
     return level_sets[start + 1 : start + 1 + int(level_sets[start])].tolist()
 
 
+def bytes_of_lists(trees: Trees) -> int:
+    """Only of those in use: the trees of a reopened forest share one array."""
+    if not len(trees.level_sets):
+        return 0
+    values = trees.nodes["value"][trees.nodes["test"] & IS_CATEGORY != 0]
+    counts = trees.level_sets[values[values >= 0].astype(np.int64)]
+    return (int(counts.sum()) + len(counts)) * trees.level_sets.itemsize
+
+
 def with_lists_only(trees: Trees) -> Trees:
     """A copy with a list for every category split, in the order of the nodes."""
     nodes = trees.nodes.copy()

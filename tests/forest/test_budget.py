@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 
 from rfstudio.forest import budget
@@ -7,6 +8,8 @@ from rfstudio.forest.budget import WouldNotFit
 from rfstudio.forest.grove import Grower
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
+from rfstudio.progress import Progress
+from rfstudio.project.forests import flatten_groves, restore_fit
 from tests import tables
 
 
@@ -57,3 +60,16 @@ def test_automatic_growth_stops_at_what_fits(memory):
     assert Trainer(data).train(settings).n_trees > 200
     memory(6_000_000)
     assert Trainer(data).train(settings).n_trees == 200
+
+
+def test_a_reopened_forest_gives_the_same_estimate(memory):
+    """Its groves share one array of all their lists of levels."""
+    memory(10**12)
+    rng = np.random.default_rng(0)
+    data = tables.dataset(rng.integers(200, size=(600, 2)), rng.normal(size=600), 0, [0, 1])
+    fit = tables.grow(data, 129)
+    reopened = restore_fit(data, fit.settings, flatten_groves(fit.groves), None, Progress())
+    before, after = (
+        budget.check_memory(data, fit.settings, 1000, each.groves[-1]) for each in (fit, reopened)
+    )
+    assert after == pytest.approx(before, rel=0.01)

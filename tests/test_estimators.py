@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -117,6 +118,14 @@ def test_a_bad_parameter_is_named(parameters, message):
 
 def test_a_pickled_model_predicts_the_same(regressor, frame):
     assert np.array_equal(pickle.loads(pickle.dumps(regressor)).predict(frame), regressor.predict(frame))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_model_pickled_by_version_0_1_predicts_the_same():
+    """Three trees that list the levels of their splits. It stands for what users have saved: never make it again."""
+    model = pickle.loads(Path(__file__).with_name("regressor_0_1.pickle").read_bytes())
+    rows = pd.DataFrame({"kind": [*"abcdef", "new", None], "size": [0, 5, 10, 15, 20, np.nan, 3, 24]})
+    assert model.predict(rows) == pytest.approx([0, 10, 20, 94 / 3, 2, 35 / 3, 20 / 3, 2])
 
 
 def test_cross_validation_takes_a_frame_with_categories_and_gaps():

@@ -1,16 +1,19 @@
 """What a forest will cost, and whether this computer can hold it."""
 
+import math
+
 import psutil
 
 from rfstudio import words
 from rfstudio.data.dataset import Dataset
 from rfstudio.errors import InputError
 from rfstudio.forest.grove import Grove
+from rfstudio.forest.sampling import expected_oob_share
 from rfstudio.forest.settings import Settings
 
 PATIENCE_SECONDS = 8.0  # longer training is announced, and in the window waits for the Train button
 _BYTES_PER_ROW_AND_TREE = 5  # its draws and its leaf
-_MAP_BYTES_PER_ROW_AND_TREE = 3
+_MAP_BYTES_PER_ROW_AND_TREE = 8  # where the tree counts for the row
 _WORKING_BYTES_PER_ROW = 500  # scratch for growing, then for the map's solver
 _NEGLIGIBLE = 50_000_000
 
@@ -31,15 +34,20 @@ def free_memory() -> int:
 
 def check_memory(dataset: Dataset, settings: Settings, n_more: int, sample: Grove | None = None) -> float:
     """The bytes that so many more trees and their Overview need. Without a sample of them, the least they can need."""
-    per_tree = dataset.n_rows * _MAP_BYTES_PER_ROW_AND_TREE + 24 * max(1, dataset.n_classes)
+    share_mapped = 1 if settings.n_folds else expected_oob_share(dataset, settings)
+    map_per_tree = dataset.n_real * math.ceil(share_mapped * _MAP_BYTES_PER_ROW_AND_TREE)
+    per_tree = map_per_tree + 24 * max(1, dataset.n_classes)
     if sample:
         per_tree += sample.n_bytes // len(sample)
     else:
         per_tree += dataset.n_rows * _BYTES_PER_ROW_AND_TREE * (1 + (settings.n_folds or 0))
     fixed = dataset.n_rows * (_WORKING_BYTES_PER_ROW + 8 * dataset.n_classes)
-    needed = fixed + n_more * per_tree
+    n_grown = settings.n_trees - n_more
+    needed = fixed + n_grown * map_per_tree + n_more * per_tree
     if needed > _NEGLIGIBLE and needed > (free := free_memory()):
-        n_fitting = settings.n_trees - n_more + (free - fixed) // per_tree
+        n_fitting = min(
+            settings.n_trees + (free - needed) // per_tree, (free - fixed) // max(map_per_tree, 1)
+        )
         raise WouldNotFit(
             f"{words.count(settings.n_trees, 'tree')} on {dataset.n_rows:,} rows would need "
             f"{'about' if sample else 'at least'} {words.size(needed)} of memory, and {words.size(free)} is free. "

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,10 +7,12 @@ import pytest
 from rfstudio.forest import budget
 from rfstudio.forest.budget import WouldNotFit
 from rfstudio.forest.grove import Grower
+from rfstudio.forest.proximity import Proximity
 from rfstudio.forest.settings import Settings
 from rfstudio.forest.training import Trainer
 from rfstudio.progress import Progress
 from rfstudio.project.forests import flatten_groves, restore_fit
+from rfstudio.threads import Workers
 from tests import tables
 
 
@@ -70,6 +73,20 @@ def test_a_reopened_forest_gives_the_same_estimate(memory):
     fit = tables.grow(data, 129)
     reopened = restore_fit(data, fit.settings, flatten_groves(fit.groves), None, Progress())
     before, after = (
-        budget.check_memory(data, fit.settings, 1000, each.groves[-1]) for each in (fit, reopened)
+        budget.check_memory(data, fit.settings, 129, each.groves[-1]) for each in (fit, reopened)
     )
     assert after == pytest.approx(before, rel=0.01)
+
+
+@pytest.mark.parametrize("n_more", [4, 64])
+@pytest.mark.parametrize("options", [{}, {"sample_size": 0.05}, {"n_folds": 2}])
+def test_the_estimate_counts_the_map_of_all_trees(memory, options, n_more):
+    memory(10**12)
+    fit = tables.grow(data := tables.noise(2000), 64, min_leaf=20, **options)
+    with Workers(1) as workers:
+        shares = Proximity(fit, not fit.is_cross_validated, workers, Progress())._shares
+    of_map = sum(array.nbytes for parts in shares for lists in parts for array in lists)
+    of_trees = n_more * fit.groves[0].n_bytes / len(fit.groves[0])
+    estimate = budget.check_memory(data, fit.settings, n_more, fit.groves[0])
+    fixed = budget.check_memory(data, replace(fit.settings, n_trees=1), 0, fit.groves[0])
+    assert estimate - fixed == pytest.approx(of_trees + of_map, rel=0.05)

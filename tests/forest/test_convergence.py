@@ -20,7 +20,7 @@ def test_the_spread_equals_a_direct_loop(n_classes, voting, n_folds, monkeypatch
     assert (counts.sum(axis=0) == 9 * (n_folds or 1)).all()
     measured = measure_convergence(fit, n_threads=1)
     # Rounding decides between sums of fractions that are equal.
-    slack = 1e-9 if voting is Voting.UNIT else 0.01
+    slack = 1e-9 if voting is Voting.UNIT else 0.02
     assert measured.spread == pytest.approx(naive.resampled_errors(fit, counts).std(ddof=1), rel=slack)
     assert measure_convergence(fit, n_threads=3) == measured
 

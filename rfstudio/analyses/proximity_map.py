@@ -96,7 +96,8 @@ def _scale(
     axes, sizes = np.zeros((n_rows, n_axes)), np.zeros(n_axes)
     if variation > 1e-9 * n_rows:  # otherwise all rows stand in one place
         values, vectors = _leading_axes(product, n_rows, n_axes)
-        sizes[: len(values)] = np.where(values > 1e-12 * variation, values, 0)
+        rounding = 1e-12 * variation if values.dtype == np.float64 else 1e-5 * values[0]
+        sizes[: len(values)] = np.where(values > rounding, values, 0)
         axes[:, : len(values)] = vectors
         axes *= np.sqrt(sizes) * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(n_axes)])
         sizes /= variation

@@ -24,10 +24,8 @@ def ballots_of(grove: Grove, dataset: Dataset, voting: Voting, of_folds: bool = 
             ballots = _leaf_shares(grove, dataset)
         elif voting is Voting.WEIGHTED:
             is_unseen = _unseen_within_folds(grove, dataset) if of_folds else grove.members.draws == 0
-            n_right, n_unseen = (
-                (is_unseen & (grove.answers() == dataset.target)).sum(axis=1),
-                is_unseen.sum(axis=1),
-            )
+            n_right = (is_unseen & (grove.answers() == dataset.target)).sum(axis=1)
+            n_unseen = is_unseen.sum(axis=1)
             accuracy = np.where(n_unseen, n_right / np.maximum(n_unseen, 1), 1 / dataset.n_classes)
             ballots = ballots._replace(weights=np.maximum(accuracy, _LEAST_WEIGHT))
         grove.known_ballots[voting] = ballots
@@ -47,9 +45,7 @@ def _leaf_shares(grove: Grove, dataset: Dataset) -> Ballots:
     draws, n_nodes = times_drawn(grove.members.draws), len(grove.trees.nodes)
     keys = (grove.leaf_nodes() * dataset.n_classes + dataset.target.astype(np.int64))[draws > 0]
     pairs, pair_of_row = np.unique(keys, return_inverse=True)
-    (leaves, classes), counts = (
-        np.divmod(pairs, dataset.n_classes),
-        np.bincount(pair_of_row, draws[draws > 0]),
-    )
+    (leaves, classes) = np.divmod(pairs, dataset.n_classes)
+    counts = np.bincount(pair_of_row, draws[draws > 0])
     first_share = np.searchsorted(leaves, np.arange(n_nodes + 1)).astype(np.int64)
     return Ballots(np.ones(len(grove)), first_share, classes, counts / np.bincount(leaves, counts)[leaves])

@@ -34,7 +34,8 @@ class Convergence:
 def measure_convergence(
     fit: Fit, progress: Progress | None = None, n_threads: int | None = None
 ) -> Convergence:
-    progress, dataset = progress or Progress(), fit.dataset
+    progress = progress or Progress()
+    dataset = fit.dataset
     progress.begin("Checking for convergence")
     counts = resampled_trees(fit)
     step = max(1, _CELLS_PER_BLOCK // max(len(counts), dataset.n_classes * _N_RESAMPLES))

@@ -16,6 +16,8 @@ from rfstudio.kernels.routing import allocate_walkers, find_leaves
 from rfstudio.kernels.scratch import Scratch, allocate_scratch
 from rfstudio.progress import Progress
 
+MOST_TREES_PER_GROVE = 32
+
 
 @dataclass(frozen=True, eq=False)
 class Grove:

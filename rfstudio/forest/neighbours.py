@@ -33,7 +33,8 @@ class Neighbours:
 
 
 def find_neighbours(fit: Fit, progress: Progress | None = None, n_threads: int | None = None) -> Neighbours:
-    progress, n_rows = progress or Progress(), fit.dataset.n_real
+    progress = progress or Progress()
+    n_rows = fit.dataset.n_real
     progress.begin("Finding neighbours")
     per_tree = max(_ENTRIES_READ // (n_rows * fit.n_trees), _LEAST_ENTRIES_PER_TREE)
     budget = fit.n_trees * (n_rows if n_rows <= ALWAYS_EXACT_ROWS else per_tree)

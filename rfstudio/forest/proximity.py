@@ -36,14 +36,16 @@ class Proximity:
 
         def list_share(share: int) -> tuple[list[LeafLists], Array]:
             first, end = (fit.n_trees * each // n_shares for each in (share, share + 1))
-            parts, n_alone = [], np.zeros(self._n_rows, np.int32)
+            parts = []
+            n_alone = np.zeros(self._n_rows, np.int32)
             for grove in (grove for grove in fit.groves if grove.end > first and grove.first_tree < end):
                 progress.check()
                 trees = range(max(first - grove.first_tree, 0), min(end - grove.first_tree, len(grove)))
                 parts.append(_list_leaves(grove, trees, out_of_bag, n_alone))
             return [_joined(parts)] if self._n_rows < _ROWS_WORTH_A_CALL else parts, n_alone
 
-        self._shares, self._n_alone = [], np.zeros(self._n_rows)
+        self._shares = []
+        self._n_alone = np.zeros(self._n_rows)
         for parts, n_alone in workers.map(list_share, range(n_shares)):
             self._shares.append(parts)
             self._n_alone += n_alone
@@ -51,7 +53,8 @@ class Proximity:
 
     def times(self, vector: Array) -> Array:
         """P @ vector, both over `rows`."""
-        rows, scaled = self.rows if len(self.rows) < self._n_rows else slice(None), np.zeros(self._n_rows)
+        rows = self.rows if len(self.rows) < self._n_rows else slice(None)
+        scaled = np.zeros(self._n_rows)
         scaled[rows] = vector * self._scale
 
         def multiply(parts: list[LeafLists]) -> Array:
@@ -70,10 +73,8 @@ class Proximity:
 def _list_leaves(grove: Grove, trees: range, out_of_bag: bool, n_alone: Array) -> LeafLists:
     members = Membership(*(array[trees.start : trees.stop] for array in grove.members))
     first_node = grove.trees.first_node[trees.start : trees.stop + 1]
-    (ends, n_shared), (rows, leaves) = (
-        np.empty((2, len(trees)), np.int64),
-        np.empty((2, members.draws.size + 1), np.uint32),
-    )
+    (ends, n_shared) = np.empty((2, len(trees)), np.int64)
+    (rows, leaves) = np.empty((2, members.draws.size + 1), np.uint32)
     numbers = np.empty(np.diff(first_node).max(), np.int32)
     list_shared_leaves(
         members, first_node, out_of_bag, LeafLists(ends, n_shared, rows, leaves), n_alone, numbers

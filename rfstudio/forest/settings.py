@@ -88,10 +88,8 @@ class Settings:
 
     @property
     def draws_every_row(self) -> bool:
-        return self.sampling is Sampling.ALL_ROWS or (self.sampling, self.sample_size) == (
-            Sampling.SUBSAMPLE,
-            1,
-        )
+        is_whole_subsample = self.sampling is Sampling.SUBSAMPLE and self.sample_size == 1
+        return self.sampling is Sampling.ALL_ROWS or is_whole_subsample
 
     @property
     def of_trees(self) -> "Settings":
@@ -105,10 +103,8 @@ class Settings:
 
     def resolved(self, dataset: Dataset) -> "Settings":
         """With numbers for the defaults, and without what does not apply to this task."""
-        has_classes, per_tree = (
-            dataset.n_classes > 0,
-            count_features_per_tree(self.features_per_tree, dataset),
-        )
+        has_classes = dataset.n_classes > 0
+        per_tree = count_features_per_tree(self.features_per_tree, dataset)
         can_vote_so = has_classes and not (self.voting is Voting.WEIGHTED and self.draws_every_row)
         n_folds = self.n_folds or (DEFAULT_FOLDS if self.draws_every_row else None)
         return replace(

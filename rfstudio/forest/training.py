@@ -12,7 +12,7 @@ from rfstudio.forest.ballots import ballots_of
 from rfstudio.forest.budget import WouldNotFit, WouldTakeLong, check_memory
 from rfstudio.forest.convergence import measure_convergence
 from rfstudio.forest.fit import Fit
-from rfstudio.forest.grove import Grove, Grower, first_trees
+from rfstudio.forest.grove import MOST_TREES_PER_GROVE, Grove, Grower, first_trees
 from rfstudio.forest.oob import OobCounter
 from rfstudio.forest.ranking import rank_columns
 from rfstudio.forest.settings import Settings
@@ -22,7 +22,6 @@ from rfstudio.threads import Workers
 
 AUTOMATIC_SIZES = (100, 200, 400, 800, 1600, 3200)
 _CELLS_PER_GROVE = 1_000_000  # rows x features per node: some 20 ms of work
-_MAX_TREES_PER_GROVE = 32
 _SECONDS_BETWEEN_SNAPSHOTS = 0.05
 _SECONDS_BEFORE_ESTIMATE = 0.3
 
@@ -44,7 +43,8 @@ class Trainer:
         Raises WouldTakeLong once the first trees show that the rest need more seconds than `patience`, and
         WouldNotFit as soon as it is plain that they need more memory than there is.
         """
-        progress, settings = progress or Progress(), settings.resolved(self.dataset)
+        progress = progress or Progress()
+        settings = settings.resolved(self.dataset)
         if settings.of_trees != self._grown_by:
             self._grown_by, self._groves = settings.of_trees, []
         train = self._train_until_converged if settings.auto_trees else self._train
@@ -59,10 +59,8 @@ class Trainer:
         return self._groves[-1].end if self._groves else 0
 
     def _train_until_converged(self, settings: Settings, progress: Progress, patience: float) -> Fit:
-        fit, was_steady = (
-            self._train(replace(settings, n_trees=AUTOMATIC_SIZES[0]), progress, patience),
-            False,
-        )
+        fit = self._train(replace(settings, n_trees=AUTOMATIC_SIZES[0]), progress, patience)
+        was_steady = False
         for next_size in AUTOMATIC_SIZES[1:]:
             larger = replace(settings, n_trees=next_size)
             try:
@@ -143,6 +141,6 @@ def grow_groves(
 
     cells = dataset.n_rows * settings.rules(dataset).features_per_node * (settings.n_folds or 1)
     size = max(
-        1, min(_CELLS_PER_GROVE // cells, _MAX_TREES_PER_GROVE, math.ceil(len(numbers) / workers.n_threads))
+        1, min(_CELLS_PER_GROVE // cells, MOST_TREES_PER_GROVE, math.ceil(len(numbers) / workers.n_threads))
     )
     return workers.map(grow, (numbers[start : start + size] for start in range(0, len(numbers), size)))

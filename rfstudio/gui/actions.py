@@ -47,10 +47,8 @@ class Actions(QObject):
         _add(self.file_menu, "&Quit", "Ctrl+Q").triggered.connect(window.close)
 
         edit = bar.addMenu("&Edit")
-        self.undo, self.redo = (
-            _add(edit, "&Undo", QKeySequence.StandardKey.Undo),
-            _add(edit, "&Redo", "Ctrl+Shift+Z"),
-        )
+        self.undo = _add(edit, "&Undo", QKeySequence.StandardKey.Undo)
+        self.redo = _add(edit, "&Redo", "Ctrl+Shift+Z")
         edit.addSeparator()
         self.copy_command = _add(edit, "Copy as &command", "Ctrl+Shift+C")
 

@@ -106,10 +106,8 @@ class Keeper(QObject):
         is_only_here = not project and (
             self._state.is_recovered or isinstance(study.table.origin.source, Pasted)
         )
-        self._safe, self._lacks_forest = (
-            None if is_only_here else work_in(study),
-            bool(project and not study.is_grown),
-        )
+        self._safe = None if is_only_here else work_in(study)
+        self._lacks_forest = bool(project and not study.is_grown)
 
     def _write(self, then: Callable[[], None] | None, path: Path) -> None:
         if not (study := self._state.study):

@@ -26,10 +26,8 @@ class Session(QObject):
         self._orphan: Path | None = None
         commands = window.commands
         self.keeper = keeper = Keeper(state, window)
-        self.undo, self.recovery = (
-            Undo(state, commands.undo, commands.redo),
-            Recovery(state, keeper, preferences.recovery_folder),
-        )
+        self.undo = Undo(state, commands.undo, commands.redo)
+        self.recovery = Recovery(state, keeper, preferences.recovery_folder)
         commands.save.triggered.connect(lambda: keeper.save())
         commands.save_as.triggered.connect(lambda: keeper.save_as())
         commands.copy_command.triggered.connect(keeper.copy_command)

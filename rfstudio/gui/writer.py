@@ -79,7 +79,8 @@ class Writer(QObject):
                 InputError(f"{words.quoted(path.name)} is not saved: another file is still being written.")
             )
             return
-        self._folder, sources = path.parent, self._state.study.sources if self._state.study else ()
+        self._folder = path.parent
+        sources = self._state.study.sources if self._state.study else ()
 
         def work(progress: Progress) -> Iterator[None]:
             try:

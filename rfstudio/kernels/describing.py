@@ -35,10 +35,8 @@ def count_classes(scratch: Scratch, start: int, size: int, n_classes: int) -> No
         for row_class in range(lanes.bit_length(present & -present) - 1, n_classes, 64):
             n_draws = 0
             for counter in range(WIDE):
-                n_draws, counts[ix(row_class * WIDE + counter)] = (
-                    n_draws + counts[ix(row_class * WIDE + counter)],
-                    0,
-                )
+                n_draws = n_draws + counts[ix(row_class * WIDE + counter)]
+                counts[ix(row_class * WIDE + counter)] = 0
             scratch.class_label[ix(row_class)], scratch.label_class[ix(n_labels)] = n_labels, row_class
             scratch.class_total[ix(n_labels)] = n_draws
             n_labels += n_draws > 0
@@ -56,10 +54,8 @@ def average_values(scratch: Scratch, target: Array, start: int, size: int) -> No
     for i in range(0, size, WIDE):
         is_row = lanes.first_wide(size - i)
         words = lanes.where(is_row, lanes.load(scratch.sampled, start + i), 0)
-        draws, offsets = (
-            lanes.as_real((words >> DRAWS_SHIFT) & DRAWS_MASK),
-            lanes.where(is_row, lanes.take(target, scratch.sampled, start + i) - origin, 0.0),
-        )
+        draws = lanes.as_real((words >> DRAWS_SHIFT) & DRAWS_MASK)
+        offsets = lanes.where(is_row, lanes.take(target, scratch.sampled, start + i) - origin, 0.0)
         lanes.store(scratch.amount, i, offsets)
         weights += draws
         sums += draws * offsets

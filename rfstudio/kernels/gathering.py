@@ -64,12 +64,10 @@ def _gather_rare(
 ) -> tuple[int, int, int]:
     """Fill `scratch.kept` with the rows off the column's usual value, and merge the others.
     Return the number of entries, and the lowest and the highest rank."""
-    location, usual, kept, count = (
-        locate(columns, feature, node),
-        columns.usual_rank[feature],
-        scratch.kept,
-        0,
-    )
+    location = locate(columns, feature, node)
+    usual = columns.usual_rank[feature]
+    kept = scratch.kept
+    count = 0
     for i in range(node.size):
         rank = rank_of(columns, location, scratch.sampled[ix(node.start + i)])
         kept.rank[ix(count)], scratch.chosen[ix(count)] = rank, i

@@ -1,93 +1,28 @@
-"""A few numbers that the processor handles at once, as a type that kernels can compute with.
+"""What kernels can do with lanes beside arithmetic: load, store, choose, convert and sum them up."""
 
-The compiler vectorises only long loops, and most nodes are small. Arithmetic, `&`, `>>` (unsigned) and comparisons
-work lane by lane, and a plain number on the right stands in every lane. Results are the same on every processor;
-one with narrower registers takes several steps.
-"""
-
-import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
 
-NARROW, WIDE = 8, 4  # lanes of 32 and of 64 bits
+from rfstudio.kernels.lane_type import (
+    INDEX,
+    NARROW,
+    WIDE,
+    Lanes,
+    as_lanes,
+    define,
+    extreme,
+    instruction,
+    lanes_of,
+    shuffled,
+)
 
-_INDEX = ir.IntType(32)
 _TWO_TO_THE_52 = 2.0**52
 _ITS_BITS = 0x433 << 52
-
-
-class Lanes(types.Type):
-    def __init__(self, dtype: Any, count: int) -> None:
-        self.dtype, self.count = dtype, count
-        super().__init__(f"Lanes({dtype}, {count})")
-
-
-@register_model(Lanes)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Lanes) -> None:
-        super().__init__(
-            manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.count)
-        )
-
-
-def _lanes_of(dtype: Any) -> Lanes:
-    return Lanes(dtype, 32 * NARROW // dtype.bitwidth)
-
-
-def _shuffled(builder: Any, value: Any, order: list[int]) -> Any:
-    """Places beyond the last lane give zero."""
-    return builder.shuffle_vector(value, value.type(None), ir.VectorType(_INDEX, len(order))(order))
-
-
-def _as(kind: Lanes, context: Any, builder: Any, value: Any, own_kind: Any) -> Any:
-    if isinstance(own_kind, Lanes):
-        return value
-    number = context.cast(builder, value, own_kind, kind.dtype)
-    first = builder.insert_element(context.get_value_type(kind)(None), number, _INDEX(0))
-    return _shuffled(builder, first, [0] * kind.count)
-
-
-def _compare(builder: Any, symbol: str, left: Any, right: Any) -> Any:
-    is_whole = isinstance(left.type.element, ir.IntType)
-    return (builder.icmp_signed if is_whole else builder.fcmp_ordered)(symbol, left, right)
-
-
-def _define(function: Any, generate: Callable[..., Any], gives_truth: bool = False) -> None:
-    @type_callable(function)
-    def find_type(_context: Any) -> Any:
-        def result(left: Any, right: Any) -> Any:
-            if not isinstance(left, Lanes) or not (right == left or isinstance(right, types.Number)):
-                return None
-            return Lanes(types.boolean, left.count) if gives_truth else left
-
-        return result
-
-    @lower_builtin(function, Lanes, types.Any)
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind, other_kind = signature.args
-        return generate(builder, arguments[0], _as(kind, context, builder, arguments[1], other_kind))
-
-
-def _instruction(for_whole: str, for_real: str) -> Callable[..., Any]:
-    def generate(builder: Any, left: Any, right: Any) -> Any:
-        return getattr(builder, for_whole if isinstance(left.type.element, ir.IntType) else for_real)(
-            left, right
-        )
-
-    return generate
-
-
-def _comparison(symbol: str) -> Callable[..., Any]:
-    return lambda builder, left, right: _compare(builder, symbol, left, right)
-
-
-def _extreme(symbol: str) -> Callable[..., Any]:
-    return lambda builder, left, right: builder.select(_compare(builder, symbol, left, right), left, right)
 
 
 def larger(left: Any, right: Any) -> Any:
@@ -98,21 +33,8 @@ def smaller(left: Any, right: Any) -> Any:
     raise NotImplementedError("only in kernels")
 
 
-for _functions, _names in {
-    (operator.add, operator.iadd): ("add", "fadd"),
-    (operator.sub, operator.isub): ("sub", "fsub"),
-    (operator.mul,): ("mul", "fmul"),
-    (operator.truediv,): ("", "fdiv"),
-    (operator.and_,): ("and_", ""),
-    (operator.lshift,): ("shl", ""),
-    (operator.rshift, operator.irshift): ("lshr", ""),
-}.items():
-    for _function in _functions:
-        _define(_function, _instruction(*_names))
-for _function, _symbol in {operator.lt: "<", operator.gt: ">", operator.ge: ">=", operator.eq: "=="}.items():
-    _define(_function, _comparison(_symbol), gives_truth=True)
-_define(larger, _extreme(">"))
-_define(smaller, _extreme("<"))
+define(larger, extreme(">"))
+define(smaller, extreme("<"))
 
 
 def _address(context: Any, builder: Any, array_kind: Any, place: Any, pointee: Any) -> Any:
@@ -124,7 +46,7 @@ def _address(context: Any, builder: Any, array_kind: Any, place: Any, pointee: A
 @intrinsic
 def load(_typing: Any, array: Any, start: Any) -> Any:
     """The array needs room for all lanes, even beyond its last useful element."""
-    kind = _lanes_of(array.dtype)
+    kind = lanes_of(array.dtype)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.load(
@@ -137,7 +59,7 @@ def load(_typing: Any, array: Any, start: Any) -> Any:
 @intrinsic
 def store(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        value = _as(_lanes_of(array.dtype), context, builder, arguments[2], lanes)
+        value = as_lanes(lanes_of(array.dtype), context, builder, arguments[2], lanes)
         builder.store(value, _address(context, builder, array, arguments, value.type), align=4)
 
     return types.void(array, types.int64, lanes), generate
@@ -146,7 +68,7 @@ def store(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
 @intrinsic
 def store_low_halves(_typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        value = builder.trunc(arguments[2], ir.VectorType(_INDEX, WIDE))
+        value = builder.trunc(arguments[2], ir.VectorType(INDEX, WIDE))
         builder.store(value, _address(context, builder, array, arguments, value.type), align=4)
 
     return types.void(array, types.int64, lanes), generate
@@ -157,7 +79,7 @@ def four_bytes(_typing: Any, array: Any, start: Any) -> Any:
     """As one little-endian number, from any place in an array of bytes."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        value = builder.load(_address(context, builder, array, arguments, _INDEX), align=1)
+        value = builder.load(_address(context, builder, array, arguments, INDEX), align=1)
         return builder.zext(value, ir.IntType(64))
 
     return types.int64(array, types.int64), generate
@@ -166,16 +88,16 @@ def four_bytes(_typing: Any, array: Any, start: Any) -> Any:
 @intrinsic
 def gather(_typing: Any, array: Any, origin: Any, width: Any, places: Any, start: Any) -> Any:
     """`four_bytes(array, origin + width * places[start + lane])`"""
-    kind = _lanes_of(types.int32)
+    kind = lanes_of(types.int32)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         source = _address(context, builder, array, arguments, ir.IntType(8))
-        first = _address(context, builder, places, arguments[3:], _INDEX)
+        first = _address(context, builder, places, arguments[3:], INDEX)
         result = context.get_value_type(kind)(None)
-        for lane in map(_INDEX, range(NARROW)):
+        for lane in map(INDEX, range(NARROW)):
             place = builder.zext(builder.load(builder.gep(first, [lane])), arguments[2].type)
             address = builder.gep(source, [builder.mul(place, arguments[2])])
-            value = builder.load(builder.bitcast(address, _INDEX.as_pointer()), align=1)
+            value = builder.load(builder.bitcast(address, INDEX.as_pointer()), align=1)
             result = builder.insert_element(result, value, lane)
         return result
 
@@ -184,9 +106,9 @@ def gather(_typing: Any, array: Any, origin: Any, width: Any, places: Any, start
 
 def _addresses(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> list[Any]:
     """From an array, an array of wide numbers whose low halves are places in it, and where among those to start."""
-    first = _address(context, builder, signature.args[1], arguments[1:], _INDEX)
+    first = _address(context, builder, signature.args[1], arguments[1:], INDEX)
     places = (
-        builder.zext(builder.load(builder.gep(first, [_INDEX(2 * lane)])), ir.IntType(64))
+        builder.zext(builder.load(builder.gep(first, [INDEX(2 * lane)])), ir.IntType(64))
         for lane in range(WIDE)
     )
     return [_address(context, builder, signature.args[0], (arguments[0], place), pointee) for place in places]
@@ -195,14 +117,14 @@ def _addresses(context: Any, builder: Any, signature: Any, arguments: Any, point
 @intrinsic
 def take(_typing: Any, array: Any, places: Any, start: Any) -> Any:
     """`array.flat[places[start : start + WIDE] & LOW_HALF]`"""
-    kind = _lanes_of(array.dtype)
+    kind = lanes_of(array.dtype)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = context.get_value_type(kind)(None)
         for lane, address in enumerate(
             _addresses(context, builder, signature, arguments, result.type.element)
         ):
-            result = builder.insert_element(result, builder.load(address), _INDEX(lane))
+            result = builder.insert_element(result, builder.load(address), INDEX(lane))
         return result
 
     return kind(array, places, types.int64), generate
@@ -211,11 +133,11 @@ def take(_typing: Any, array: Any, places: Any, start: Any) -> Any:
 @intrinsic
 def take_pairs(_typing: Any, records: Any, places: Any, start: Any) -> Any:
     """Of records of 16 bytes: their first halves as reals, and their second halves as whole numbers."""
-    kind = types.Tuple((_lanes_of(types.float64), _lanes_of(types.int64)))
+    kind = types.Tuple((lanes_of(types.float64), lanes_of(types.int64)))
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         addresses = _addresses(context, builder, signature, arguments, ir.VectorType(ir.IntType(64), 2))
-        pairs, order = [builder.load(address, align=8) for address in addresses], ir.VectorType(_INDEX, WIDE)
+        pairs, order = [builder.load(address, align=8) for address in addresses], ir.VectorType(INDEX, WIDE)
         even, odd = (builder.shuffle_vector(pairs[i], pairs[i + 2], order([0, 1, 2, 3])) for i in (0, 1))
         first, second = (builder.shuffle_vector(even, odd, order([i, i + 4, i + 2, i + 6])) for i in (0, 1))
         return context.make_tuple(
@@ -241,8 +163,8 @@ def with_lane(_typing: Any, lanes: Any, number: Any, lane: Any) -> Any:
 
 @intrinsic
 def filled(_typing: Any, number: Any) -> Any:
-    kind = _lanes_of(number)
-    return kind(number), lambda context, builder, _, arguments: _as(
+    kind = lanes_of(number)
+    return kind(number), lambda context, builder, _, arguments: as_lanes(
         kind, context, builder, arguments[0], number
     )
 
@@ -251,8 +173,8 @@ def _first(count: int) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         numbers = ir.VectorType(ir.IntType(32 * NARROW // count), count)
         limit = numbers(None)
-        limit = builder.insert_element(limit, builder.trunc(arguments[0], numbers.element), _INDEX(0))
-        return builder.icmp_signed("<", numbers(list(range(count))), _shuffled(builder, limit, [0] * count))
+        limit = builder.insert_element(limit, builder.trunc(arguments[0], numbers.element), INDEX(0))
+        return builder.icmp_signed("<", numbers(list(range(count))), shuffled(builder, limit, [0] * count))
 
     return intrinsic(lambda _typing, number: (Lanes(types.boolean, count)(types.int64), generate))
 
@@ -263,11 +185,11 @@ first_narrow, first_wide = _first(NARROW), _first(WIDE)  # true in so many lanes
 @intrinsic
 def widened(_typing: Any, array: Any, start: Any) -> Any:
     """Wide lanes from an array of narrow whole numbers."""
-    kind = _lanes_of(types.int64)
+    kind = lanes_of(types.int64)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         narrow = builder.load(
-            _address(context, builder, array, arguments, ir.VectorType(_INDEX, WIDE)), align=4
+            _address(context, builder, array, arguments, ir.VectorType(INDEX, WIDE)), align=4
         )
         return builder.sext(narrow, context.get_value_type(kind))
 
@@ -278,7 +200,7 @@ def widened(_typing: Any, array: Any, start: Any) -> Any:
 def where(_typing: Any, truths: Any, chosen: Any, otherwise: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.select(
-            arguments[0], arguments[1], _as(chosen, context, builder, arguments[2], otherwise)
+            arguments[0], arguments[1], as_lanes(chosen, context, builder, arguments[2], otherwise)
         )
 
     return chosen(truths, chosen, otherwise), generate
@@ -311,7 +233,7 @@ def as_real(_typing: Any, whole: Any) -> Any:
         raised = builder.or_(arguments[0], arguments[0].type([_ITS_BITS] * WIDE))
         return builder.fsub(builder.bitcast(raised, reals), reals([_TWO_TO_THE_52] * WIDE))
 
-    return _lanes_of(types.float64)(whole), generate
+    return lanes_of(types.float64)(whole), generate
 
 
 @intrinsic
@@ -323,7 +245,7 @@ def as_whole(_typing: Any, real: Any) -> Any:
         raised = builder.fadd(arguments[0], arguments[0].type([1.5 * _TWO_TO_THE_52] * WIDE))
         return builder.sub(builder.bitcast(raised, wholes), wholes([_ITS_BITS | 1 << 51] * WIDE))
 
-    return _lanes_of(types.int64)(real), generate
+    return lanes_of(types.int64)(real), generate
 
 
 def _of_reals(name: str) -> Any:
@@ -344,8 +266,8 @@ def running_sum(_typing: Any, lanes: Any) -> Any:
     """Of wide whole numbers."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        pairs = builder.add(arguments[0], _shuffled(builder, arguments[0], [WIDE, 0, WIDE, 2]))
-        return builder.add(pairs, _shuffled(builder, pairs, [WIDE, WIDE, 1, 1]))
+        pairs = builder.add(arguments[0], shuffled(builder, arguments[0], [WIDE, 0, WIDE, 2]))
+        return builder.add(pairs, shuffled(builder, pairs, [WIDE, WIDE, 1, 1]))
 
     return lanes(lanes), generate
 
@@ -353,7 +275,7 @@ def running_sum(_typing: Any, lanes: Any) -> Any:
 @intrinsic
 def last_in_all(_typing: Any, lanes: Any) -> Any:
     order = [lanes.count - 1] * lanes.count
-    return lanes(lanes), lambda _context, builder, _, arguments: _shuffled(builder, arguments[0], order)
+    return lanes(lanes), lambda _context, builder, _, arguments: shuffled(builder, arguments[0], order)
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:
@@ -362,15 +284,15 @@ def _reduction(combine: Callable[..., Any]) -> Any:
         while (half := value.type.count // 2) > 0:
             places = list(range(2 * half))
             value = combine(
-                builder, *(_shuffled(builder, value, part) for part in (places[:half], places[half:]))
+                builder, *(shuffled(builder, value, part) for part in (places[:half], places[half:]))
             )
-        return builder.extract_element(value, _INDEX(0))
+        return builder.extract_element(value, INDEX(0))
 
     return intrinsic(lambda _typing, lanes: (lanes.dtype(lanes), generate))
 
 
-largest, smallest = _reduction(_extreme(">")), _reduction(_extreme("<"))
-total = _reduction(_instruction("add", "fadd"))
+largest, smallest = _reduction(extreme(">")), _reduction(extreme("<"))
+total = _reduction(instruction("add", "fadd"))
 
 
 @intrinsic

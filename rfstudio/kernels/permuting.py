@@ -170,10 +170,8 @@ def _advance(
         store(paths.cells, first, cells_of(routes, rows, tests))
         store(shuffle.parting, first, cells_of(routes, rows >> 32, tests))
     for first in range(0, count, WIDE):
-        own_way, donor_way = (
-            way_of(routes, paths, paths.cells, first),
-            way_of(routes, paths, shuffle.parting, first),
-        )
+        own_way = way_of(routes, paths, paths.cells, first)
+        donor_way = way_of(routes, paths, shuffle.parting, first)
         store(
             paths.nodes,
             first,
@@ -185,11 +183,9 @@ def _advance(
         n_parting += is_parting
     for place in range(n_parting):
         i = ix(shuffle.parting[place])
-        feature, walker, child = (
-            paths.links[i] >> (32 + FLAG_BITS),
-            ix(paths.nodes[i] >> 32),
-            paths.nodes[i] & LOW_HALF,
-        )
+        feature = paths.links[i] >> (32 + FLAG_BITS)
+        walker = ix(paths.nodes[i] >> 32)
+        child = paths.nodes[i] & LOW_HALF
         sibling = ((child - 1) ^ 1) + 1  # left children are odd
         detours.rows[ix(n_detours)], detours.nodes[ix(n_detours)] = paths.rows[i], feature << 32 | sibling
         entry = ix(shuffle.feature_entry[ix(feature)] - first_entry)

@@ -63,12 +63,10 @@ def add_leaf_sums(lists: LeafLists, vector: Array, sums: Array, product: Array) 
 def _add_through(sink: Array, places: Array, source: Array, origins: Array, start: int, end: int) -> None:
     """Two at a time, for the reason given at `tallies.add_up`."""
     for i in range(start, end - 1, 2):
-        here, there, first, second = (
-            places[ix(i)],
-            places[ix(i + 1)],
-            source[origins[ix(i)]],
-            source[origins[ix(i + 1)]],
-        )
+        here = places[ix(i)]
+        there = places[ix(i + 1)]
+        first = source[origins[ix(i)]]
+        second = source[origins[ix(i + 1)]]
         sink[here] += first
         sink[there] += second
     if (end - start) & 1:

@@ -24,11 +24,9 @@ def draw_threshold(
         highest = lowest
         for i in range(node.size):
             highest = max(highest, scratch.own.rank[i] * (scratch.own.rank[i] != missing_rank))
-    low, high, share = (
-        columns.distinct[first + lowest],
-        columns.distinct[first + highest],
-        uniform(scratch.random),
-    )
+    low = columns.distinct[first + lowest]
+    high = columns.distinct[first + highest]
+    share = uniform(scratch.random)
     threshold = (1 - share) * low + share * high
     if not low <= threshold < high:
         threshold = low

@@ -96,17 +96,16 @@ def _try_by_tallies(
         is_merged, count, lowest, highest = gather(columns, feature, scratch, node, packing, not is_category)
         if lowest == highest:
             return best, True, True
-        entries, has_gaps = scratch.kept if is_merged else scratch.own, highest == missing_rank
+        entries = scratch.kept if is_merged else scratch.own
+        has_gaps = highest == missing_rank
         if is_category:
             entries = scratch.levels
             count, lowest, highest = rank_levels(scratch, node, packing, lowest, highest, rules.min_leaf)
             if lowest == highest:
                 return best, False, False
         elif gaps_go_left:
-            lowest, highest = (
-                lowest - 1,
-                highest - 1,
-            )  # any wider, and it could need strides that are not there
+            lowest -= 1
+            highest -= 1  # any wider, and the span could need strides that are not there
             rank_gaps_first(entries.rank, count, missing_rank, lowest)
 
         score, last_left, left_weight = best_cut(
@@ -137,7 +136,8 @@ def _try_in_order(
     threshold, last_below = math.nan, 0
     if is_random:
         threshold, last_below = draw_threshold(columns, feature, scratch, node, lowest, highest)
-        lowest, highest = 0, GAP_RANK if highest == missing_rank else 1
+        lowest = 0
+        highest = GAP_RANK if highest == missing_rank else 1
     count = order_items(scratch, node, lowest, highest, rules.by_entropy)
     if columns.is_category[feature]:
         return best_subset(scratch, count, node, missing_rank, rules, best), False

@@ -9,7 +9,7 @@ from rfstudio.data.dataset import MAX_TARGET_SIZE, Dataset
 from rfstudio.data.schema import Schema
 from rfstudio.forest.fit import Fit
 from rfstudio.forest.forest import place_in
-from rfstudio.forest.grove import Grove, split_places, times_drawn
+from rfstudio.forest.grove import MOST_TREES_PER_GROVE, Grove, split_places, times_drawn
 from rfstudio.forest.level_sets import use_masks, with_lists_only
 from rfstudio.forest.oob import OobCounter
 from rfstudio.forest.settings import MAX_TREES, Settings
@@ -30,7 +30,7 @@ from rfstudio.project.forms import LARGEST, array, record
 from rfstudio.project.setups import MOST_FOLDS
 from rfstudio.threads import Workers
 
-_MOST_TREES_PER_GROVE, _ENTRIES_PER_GROVE = 32, 250_000
+_ENTRIES_PER_GROVE = 250_000
 _WITHHELD_IN_FILES = np.uint16(65535)
 
 
@@ -94,10 +94,8 @@ def flatten(parts: Sequence[Trees]) -> FlatTrees:
 
 
 def flatten_groves(groves: Sequence[Grove]) -> GrownTrees:
-    gains, draws = (
-        np.concatenate([grove.gains for grove in groves]),
-        np.concatenate([grove.members.draws for grove in groves]),
-    )
+    gains = np.concatenate([grove.gains for grove in groves])
+    draws = np.concatenate([grove.members.draws for grove in groves])
     return GrownTrees(
         flatten([grove.trees for grove in groves]),
         gains,
@@ -155,7 +153,7 @@ def some_of(trees: Trees, numbers: range) -> Trees:
 
 
 def batches(n_trees: int, n_rows: int = 1) -> Iterator[range]:
-    size = int(np.clip(_ENTRIES_PER_GROVE // n_rows, 1, _MOST_TREES_PER_GROVE))
+    size = int(np.clip(_ENTRIES_PER_GROVE // n_rows, 1, MOST_TREES_PER_GROVE))
     return (range(start, min(start + size, n_trees)) for start in range(0, n_trees, size))
 
 
@@ -182,7 +180,8 @@ def restore_fit(
         )
 
     progress.begin("Checking the forest")
-    groves, counter = [], OobCounter(dataset, settings)
+    groves = []
+    counter = OobCounter(dataset, settings)
     with Workers(None) as workers:
         for grove in workers.map(restore, batches(n_trees, dataset.n_rows * (n_folds or 1))):
             groves.append(grove)

@@ -36,7 +36,7 @@ def grown(monkeypatch):
         return grow_grove(grower, batch, *rest)
 
     monkeypatch.setattr(Grower, "grow", recording)
-    monkeypatch.setattr(training, "_MAX_TREES_PER_GROVE", 4)
+    monkeypatch.setattr(training, "MOST_TREES_PER_GROVE", 4)
     monkeypatch.setattr(training, "time", SimpleNamespace(perf_counter=lambda: float(len(numbers))))
     return numbers
 
@@ -51,7 +51,7 @@ class StopsAfterOneGrove(Progress):
 def test_threads_and_grove_size_change_no_bit(n_classes, n_threads, grove_size, monkeypatch):
     data = tables.mixed(n_classes=n_classes)
     expected = tables.grow(data, 25)
-    monkeypatch.setattr(training, "_MAX_TREES_PER_GROVE", grove_size)
+    monkeypatch.setattr(training, "MOST_TREES_PER_GROVE", grove_size)
     assert_identical(tables.grow(data, 25, n_threads), expected)
 
 
@@ -63,7 +63,7 @@ def test_threads_and_grove_size_change_no_bit(n_classes, n_threads, grove_size, 
 )
 def test_with_any_option_threads_groves_and_slicing_change_no_bit(data, options, monkeypatch):
     expected = {n_trees: tables.grow(data, n_trees, **options) for n_trees in (7, 4, 11)}
-    monkeypatch.setattr(training, "_MAX_TREES_PER_GROVE", 3)
+    monkeypatch.setattr(training, "MOST_TREES_PER_GROVE", 3)
     trainer = Trainer(data, 3)
     trainer.train(Settings(2))
     for n_trees, fresh in expected.items():

@@ -21,7 +21,16 @@ ix: Any = np.uint64
 
 def kernel(function: Function) -> Function:
     """An entry point: called from Python, releases the GIL, and is cached on disk."""
-    dispatcher = numba.njit(nogil=True, pipeline_class=PlainLoops, **_SHARED)(function)
+    return _entry_point(function, pipeline_class=PlainLoops)
+
+
+def long_kernel(function: Function) -> Function:
+    """An entry point whose loops are long and simple, so that the compiler should vectorise them."""
+    return _entry_point(function)
+
+
+def _entry_point(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(nogil=True, **_SHARED, **options)(function)
     dispatcher._cache = KernelCache(function.__name__)
     return dispatcher
 

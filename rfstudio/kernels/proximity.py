@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfstudio.kernels.jit import ix, kernel, pick, step
+from rfstudio.kernels.jit import ix, kernel, long_kernel, pick, step
 from rfstudio.kernels.layout import WITHHELD, Array, Membership
 
 
@@ -73,7 +73,7 @@ def _add_through(sink: Array, places: Array, source: Array, origins: Array, star
         sink[places[ix(end - 1)]] += source[origins[ix(end - 1)]]
 
 
-@kernel
+@long_kernel
 def add_gap_weights(members: Membership, leaves: Array, weights: Array) -> None:
     """In each tree whose entry in `leaves` is not -1, share out a weight of 1 among that leaf's draws."""
     for tree in range(len(leaves)):

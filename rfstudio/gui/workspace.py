@@ -21,6 +21,7 @@ from rfstudio.gui.panels.selection import SelectionPanel
 from rfstudio.gui.panels.verdict import VerdictPanel
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, action_button, button, column, row, styled
+from rfstudio.gui.widgets.drawer import Drawer
 from rfstudio.present.verdict import account
 
 _NARROWEST_PAGE = 640  # stated, so that the side panel squeezes the page and never widens the window
@@ -40,7 +41,7 @@ class Workspace(QWidget):
         self.importance, self.map = ImportancePage(state), MapPage(state, commands)
         self.cases, self.tune = CasesPage(state, commands), TunePage(state, commands)
         self.trees, self.predict = TreesPage(state), PredictPage(state, commands)
-        self.side, self.tabs = SelectionPanel(state, self.controls), QTabWidget()
+        self.side, self.tabs = SelectionPanel(state), QTabWidget()
         self.tabs.setMinimumWidth(_NARROWEST_PAGE)
         self.tabs.setAccessibleName("Pages")
         self.tabs.tabBar().setAccessibleName("Pages")
@@ -63,7 +64,11 @@ class Workspace(QWidget):
         state.received.connect(self._turn_to_predictions)
 
         results = column(self.verdict, (self.tabs, 1), spacing=4, margins=(14, 10, 14, 8))
-        self.setLayout(column(header, (row(self.controls, (results, 1), self.side, spacing=0), 1), spacing=0))
+        whole = column(header, (row(self.controls, (results, 1), self.side, spacing=0), 1), spacing=0)
+        self.setLayout(whole)
+        self.drawer = Drawer(self.side, whole, level_with=self.controls)
+        self.side.needed.connect(self.drawer.set_open)
+        self.side.filled.connect(self.drawer.make_room_soon)
         commands.stop.triggered.connect(state.stop)
         state.opened.connect(lambda: self.tabs.setCurrentWidget(self.overview))
         self.overview.feature_picked.connect(self._show_effect)

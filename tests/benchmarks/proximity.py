@@ -33,7 +33,7 @@ def click_seconds(window, row):
     run_until(lambda: panel.story is not before or not state.telling.progress)
     QApplication.processEvents()
     answered = time.perf_counter()
-    run_until(lambda: not state.telling.progress and not window.workspace.side.covers_page)
+    run_until(lambda: not state.telling.progress and not window.workspace.drawer.covers_page)
     QApplication.processEvents()
     assert panel.isVisible()
     return answered - started, time.perf_counter() - started

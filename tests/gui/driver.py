@@ -54,7 +54,7 @@ class Driver:
             )
 
         self.wait(is_idle)
-        self.wait(lambda: not self.space.side.covers_page and is_idle())
+        self.wait(lambda: not self.space.drawer.covers_page and is_idle())
         QApplication.processEvents()
 
     def wait_for_growth(self):

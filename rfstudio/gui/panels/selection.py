@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from weakref import ref
 
 import numpy as np
-from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtWidgets import QApplication, QFrame, QLayout, QStackedWidget, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from rfstudio import words
 from rfstudio.gui.panels.group import GroupView
@@ -25,15 +25,15 @@ from rfstudio.progress import Progress
 from rfstudio.study.row_analyses import OTHERS, OUTLIERS
 from rfstudio.study.study import Study
 
-_LAYOUT_ROUNDS = 4
-_MILLISECONDS_FOR_AN_ANSWER, _MILLISECONDS_FOR_PAINTING = 100, 30
-
 
 class SelectionPanel(QFrame):
-    def __init__(self, state: AppState, level_with: QWidget) -> None:
+    needed = Signal(bool)  # whether there is a selection to tell of
+    filled = Signal()
+
+    def __init__(self, state: AppState) -> None:
         super().__init__()
         styled(self, "selection")
-        self._state, self._level_with = state, level_with
+        self._state = state
         self._told: tuple[object, ...] = ()
         self.heading, self.waiting = label(role="heading"), label(role="muted", wrap=True)
         self.row, self.group, self._views = RowView(state), GroupView(), QStackedWidget()
@@ -48,9 +48,6 @@ class SelectionPanel(QFrame):
         footer = row(self.leave, self.bring, export, spacing=4)
         self.setLayout(column(header, (self._views, 1), footer, spacing=6, margins=(12, 10, 10, 8)))
         self.setFixedWidth(max(268, self.fontMetrics().horizontalAdvance("0") * 36))
-        self.hide()
-        self._making_room = QTimer(self, singleShot=True)
-        self._making_room.timeout.connect(self._make_room)
         # The search for outliers takes every core, so it waits until the answer has been painted.
         self._scoring = QTimer(self, singleShot=True, interval=0)
         self._scoring.timeout.connect(self._want_outliers)
@@ -62,7 +59,7 @@ class SelectionPanel(QFrame):
     def _refresh(self) -> None:
         state, rows, only_row = self._state, self._state.selection.rows, self._state.selection.only_row
         if not (study := state.study) or not len(rows):
-            self._set_open(False)
+            self.needed.emit(False)
             self._told = ()
             state.telling.abandon()
             state.want("selection")
@@ -72,44 +69,7 @@ class SelectionPanel(QFrame):
         self.leave.setVisible(not is_out.all())
         self.bring.setVisible(bool(is_out.any()))
         self._tell(study)
-        self._set_open(True)
-
-    @property
-    def covers_page(self) -> bool:
-        return self._making_room.isActive()
-
-    def _set_open(self, is_open: bool) -> None:
-        """It opens over the page, which makes room once the answer is there, since resizing charts is slow."""
-        if is_open != self.isHidden():
-            return
-        if is_open:
-            parent, layout = self._surroundings()
-            layout.setEnabled(False)
-            self.setGeometry(
-                parent.width() - self.width(), self._level_with.y(), self.width(), self._level_with.height()
-            )
-            self.show()
-            self.raise_()
-            self._making_room.start(_MILLISECONDS_FOR_AN_ANSWER)
-        else:
-            self.hide()
-            self._make_room()
-
-    def _make_room(self) -> None:
-        """Layouts settle in rounds, and the charts would be painted after each."""
-        self._making_room.stop()
-        _, layout = self._surroundings()
-        layout.setEnabled(True)
-        layout.invalidate()
-        layout.activate()
-        for _round in range(_LAYOUT_ROUNDS):
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-
-    def _surroundings(self) -> tuple[QWidget, QLayout]:
-        parent = self.parentWidget()
-        layout = parent.layout() if parent else None
-        assert parent and layout
-        return parent, layout
+        self.needed.emit(True)
 
     def _tell(self, study: Study) -> None:
         rows, only_row, lane = self._state.selection.rows, self._state.selection.only_row, self._state.telling
@@ -157,8 +117,7 @@ class SelectionPanel(QFrame):
             self._state.want("selection")
         self._views.setCurrentWidget(self.row if isinstance(story, RowStory) else self.group)
         self._views.setEnabled(True)
-        if self.covers_page:
-            self._making_room.start(_MILLISECONDS_FOR_PAINTING)
+        self.filled.emit()
 
     def _want_outliers(self) -> None:
         if self._state.selection.only_row is not None:

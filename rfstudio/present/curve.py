@@ -7,7 +7,7 @@ import pandas as pd
 
 from rfstudio import words
 from rfstudio.forest.oob import OobCurve, baseline_error
-from rfstudio.forest.presets import method_of
+from rfstudio.forest.presets import Preset, method_of
 from rfstudio.forest.training import AUTOMATIC_SIZES
 from rfstudio.present.blocks import CurveChart, Line
 from rfstudio.present.settings import differences
@@ -46,13 +46,24 @@ def curve_chart(
     present, method = study.present_run, method_of(known, dataset)
     earlier = [run for run in (study.earlier_runs if runs is None else runs) if run is not present]
 
+    # A move of p alone can turn a random forest into bagging, and is still told by p.
+    compares_methods = any(
+        run.method and run.method is not method and differences(run.setup, run.settings, setup, known)
+        for run in earlier
+    )
+
     def line_of(run: Run) -> Line:
-        parts = [f"p = {run.settings.features_per_node}", *differences(run.setup, run.settings, setup, known)]
-        if run.method and run.method is not method and len(parts) > 1:
-            parts = [run.method.name, *parts[: run.method.features_per_node is None]]
+        p = run.settings.features_per_node
+        parts = [f"p = {p}", *differences(run.setup, run.settings, setup, known)]
+        if run.method and run.method is not method and compares_methods:
+            parts = [_method_label(run.method, p)]
         return Line(", ".join(parts) if runs is None else f"Run {run.number}", unit.factor * run.curve.error)
 
-    label = f"Run {present.number}" if present and runs is not None else f"p = {known.features_per_node}"
+    label = f"p = {known.features_per_node}"
+    if present and runs is not None:
+        label = f"Run {present.number}"
+    elif method and compares_methods:
+        label = _method_label(method, known.features_per_node)
     n_trees = max(len(curve), known.n_trees if study.fit or not known.auto_trees else AUTOMATIC_SIZES[0])
     if n_trees == 1:  # a single tree is there to be compared with forests
         n_trees = max([1, *(len(run.curve) for run in earlier)])
@@ -84,6 +95,10 @@ def curve_frame(study: Study) -> pd.DataFrame:
         columns["test_error"] = test.curve.error
     by_class = zip(study.fit.dataset.schema.classes, curve.class_error.T, strict=False)
     return pd.DataFrame(columns | {f"{name}:{label}": errors for label, errors in by_class})
+
+
+def _method_label(method: Preset, p: object) -> str:
+    return f"{method.name}, p = {p}" if method.features_per_node is None else method.name
 
 
 def _sentence(name: str, errors: np.ndarray, show: Callable[[float], str]) -> str:

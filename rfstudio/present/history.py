@@ -3,6 +3,7 @@
 import pandas as pd
 
 from rfstudio import words
+from rfstudio.forest.presets import RANDOM_FOREST
 from rfstudio.present.blocks import TableBlock
 from rfstudio.present.settings import departures, feature_changes
 from rfstudio.present.units import ErrorUnit
@@ -44,6 +45,7 @@ def history_table(study: Study) -> TableBlock:
 
 
 def _other_settings(run: Run, first: Run) -> str:
-    parts = departures(run.setup, run.settings) + feature_changes(run.setup, first.setup)
+    parts = [run.method.name] if run.method and run.method is not RANDOM_FOREST else []
+    parts += departures(run.setup, run.settings) + feature_changes(run.setup, first.setup)
     parts += [f"seed {run.settings.seed}"] * bool(run.settings.seed) + ["CV"] * bool(run.settings.n_folds)
     return ", ".join(parts) or "defaults"

@@ -143,7 +143,8 @@ def _sentence(fit: Fit, layout: ProximityMap, axes: tuple[int, int], shows_clust
     if not points[placed].any():
         return "The trees do not tell the rows apart along these axes." + absent
     if fit.dataset.schema.is_unsupervised or shows_clusters:
-        return "Rows that the forest finds alike lie together." + absent
+        alike = "with similar values" if layout.distance is Distance.EUCLID else "that the forest finds alike"
+        return f"Rows {alike} lie together." + absent
     sample = np.random.default_rng(0).permutation(placed)[:_ROWS_COMPARED]
     x, y, target = points[sample, 0], points[sample, 1], fit.dataset.target[sample]
     distance = (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2

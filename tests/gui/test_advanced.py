@@ -114,3 +114,16 @@ def test_a_missed_rare_class_is_offered_balance(app, tmp_path):
     app.check("Balance")
     app.settle()
     assert not app.study.fit.settings.balance
+
+
+def test_methods_that_are_compared_are_all_named(app):
+    app.example("Iris")
+    app.click("Advanced")
+    for method in ("Random Subspaces", "Bagging"):
+        app.choose("Method", method)
+        app.settle()
+    chart = app.space.overview.curve.block
+    assert chart.line.label == "Bagging"
+    assert {line.label for line in chart.earlier} == {"Random forest, p = 2", "Random Subspaces"}
+    settings = app.page("Tune", "History").table.block.frame["Other settings"]
+    assert [text.split(",")[0] for text in settings] == ["Bagging", "Random Subspaces", "defaults"]

@@ -22,6 +22,7 @@ from rfstudio.study.study import Study
 
 _ROWS_COMPARED = 20_000
 _MOST_VALUES = 500
+_MOST_ROWS_SCORED_UNASKED = 50_000
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,11 @@ def tell_row(study: Study, row: int) -> RowStory:
     )
 
 
+def scores_unasked(study: Study) -> bool:
+    """One row's outlier score needs the neighbours of all rows, which takes minutes on a long table."""
+    return study.grown.dataset.n_rows <= _MOST_ROWS_SCORED_UNASKED
+
+
 def tell_standing(study: Study, row: int) -> str:
     """The row's outlier score and cluster, as far as they are known yet."""
     place, outliers, clustering = (
@@ -108,6 +114,8 @@ def tell_standing(study: Study, row: int) -> str:
         f"{outliers.scores[place]:z,.1f}{' (far out)' * bool(outliers.scores[place] > OUTLYING_SCORE)}"
         if outliers
         else "…"
+        if scores_unasked(study)
+        else "see Cases › Outliers"
     )
     return f"Outlier score: {score}" + (
         f"\n{clustering.names[clustering.clusters.labels[place]]}" if clustering else ""

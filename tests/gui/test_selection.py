@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 
 from rfstudio.data.notices import Notice
 from rfstudio.examples import EXAMPLES
+from rfstudio.gui.panels import selection as panel
+from rfstudio.study.row_analyses import OUTLIERS
 from tests.gui.driver import LEFT
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -176,3 +180,28 @@ def test_the_page_makes_room_for_the_panel_and_takes_it_back(iris):
     assert side.isVisible() and tabs.geometry().right() < side.x()
     iris.click("Clear the selection")
     assert tabs.width() == whole
+
+
+def test_a_click_on_a_long_table_does_not_start_the_search_for_outliers(iris, monkeypatch):
+    monkeypatch.setattr("rfstudio.present.selection._MOST_ROWS_SCORED_UNASKED", 100)
+    iris.window.state.selection.select([3])
+    iris.settle()
+    iris.settle()
+    assert OUTLIERS not in iris.study.results
+    assert iris.space.side.row.standing.text() == "Outlier score: see Cases › Outliers"
+    iris.page("Cases", "Outliers")
+    iris.settle()
+    assert np.isfinite(float(iris.space.side.row.standing.text().split()[2]))
+
+
+def test_a_slow_answer_does_not_leave_another_rows_under_the_heading(iris, monkeypatch):
+    side, may_answer, tell_row = iris.space.side, threading.Event(), panel.tell_row
+    iris.window.state.selection.select([3])
+    iris.settle()
+    monkeypatch.setattr(panel, "tell_row", lambda *args: may_answer.wait(10) and tell_row(*args))
+    iris.window.state.selection.select([120])
+    iris.qtbot.waitUntil(side.waiting.isVisible)
+    assert (side.heading.text(), side.waiting.text()) == ("Row 121", "Working…")
+    may_answer.set()
+    iris.settle()
+    assert side.row.isVisible() and "virginica" in side.row.outcome.text()

@@ -15,6 +15,7 @@ from rfstudio.gui.widgets.basics import button, column, label, row, styled
 from rfstudio.present.selection import (
     GroupStory,
     RowStory,
+    scores_unasked,
     selected_frame,
     tell_group,
     tell_row,
@@ -24,6 +25,8 @@ from rfstudio.present.why import Question, Why, tell_why
 from rfstudio.progress import Progress
 from rfstudio.study.row_analyses import OTHERS, OUTLIERS
 from rfstudio.study.study import Study
+
+_MILLISECONDS_BEFORE_GIVING_WAY = 150  # as the cards wait before they dim
 
 
 class SelectionPanel(QFrame):
@@ -48,6 +51,8 @@ class SelectionPanel(QFrame):
         footer = row(self.leave, self.bring, export, spacing=4)
         self.setLayout(column(header, (self._views, 1), footer, spacing=6, margins=(12, 10, 10, 8)))
         self.setFixedWidth(max(268, self.fontMetrics().horizontalAdvance("0") * 36))
+        self._giving_way = QTimer(self, singleShot=True, interval=_MILLISECONDS_BEFORE_GIVING_WAY)
+        self._giving_way.timeout.connect(lambda: self._say("Working…"))
         # The search for outliers takes every core, so it waits until the answer has been painted.
         self._scoring = QTimer(self, singleShot=True, interval=0)
         self._scoring.timeout.connect(self._want_outliers)
@@ -61,6 +66,7 @@ class SelectionPanel(QFrame):
         if not (study := state.study) or not len(rows):
             self.needed.emit(False)
             self._told = ()
+            self._giving_way.stop()
             state.telling.abandon()
             state.want("selection")
             return
@@ -73,11 +79,11 @@ class SelectionPanel(QFrame):
 
     def _tell(self, study: Study) -> None:
         rows, only_row, lane = self._state.selection.rows, self._state.selection.only_row, self._state.telling
+        is_new = not self._told or self._told[1] != rows.tobytes()
         if OTHERS not in study.results:
             lane.abandon()
-            if not self._told or self._told[1] != rows.tobytes():
-                self.waiting.setText("More follows once the forest is grown.")
-                self._views.setCurrentWidget(self.waiting)
+            if is_new or self._giving_way.isActive() or self.waiting.isVisible():
+                self._say("More follows once the forest is grown.")
             self._views.setEnabled(False)
             self._told = (None, rows.tobytes())
             return
@@ -94,7 +100,14 @@ class SelectionPanel(QFrame):
         if self._told != (told := (ref(study.grown), rows.tobytes())):
             self._told = told
             self.row.why.forget()
+            if is_new:  # what is said of other rows must not stay under this heading
+                self._giving_way.start()
             lane.start(work, self._show)
+
+    def _say(self, text: str) -> None:
+        self._giving_way.stop()
+        self.waiting.setText(text)
+        self._views.setCurrentWidget(self.waiting)
 
     def _answer(self) -> None:
         study, only_row, question = self._state.study, self._state.selection.only_row, self.row.why.question
@@ -117,10 +130,12 @@ class SelectionPanel(QFrame):
             self._state.want("selection")
         self._views.setCurrentWidget(self.row if isinstance(story, RowStory) else self.group)
         self._views.setEnabled(True)
+        self._giving_way.stop()
         self.filled.emit()
 
     def _want_outliers(self) -> None:
-        if self._state.selection.only_row is not None:
+        study = self._state.study
+        if study and study.fit and self._state.selection.only_row is not None and scores_unasked(study):
             self._state.want("selection", OUTLIERS)
 
     def _leave_out(self) -> None:

@@ -20,7 +20,7 @@ from rfstudio.gui.panels.controls import Controls
 from rfstudio.gui.panels.selection import SelectionPanel
 from rfstudio.gui.panels.verdict import VerdictPanel
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import ElidedLabel, action_button, button, column, row, styled
+from rfstudio.gui.widgets.basics import ElidedLabel, action_button, column, menu_button, row, styled
 from rfstudio.gui.widgets.drawer import Drawer
 from rfstudio.present.verdict import account
 
@@ -45,6 +45,8 @@ class Workspace(QWidget):
         self.tabs.setMinimumWidth(_NARROWEST_PAGE)
         self.tabs.setAccessibleName("Pages")
         self.tabs.tabBar().setAccessibleName("Pages")
+        self.tabs.setCornerWidget(self.verdict.notices.switch)
+        self.verdict.notices.switch.hide()
         commands.view_menu.addSeparator()
         for page in (
             self.overview,
@@ -89,8 +91,7 @@ class Workspace(QWidget):
             self.tabs.setCurrentWidget(self.predict)
 
     def _build_header(self) -> QFrame:
-        examples = button("Examples", role="menu")
-        examples.setMenu(self._commands.examples)
+        examples = menu_button("Examples", self._commands.examples)
         self.table_name, self.account = ElidedLabel("heading"), ElidedLabel("muted")
         self.table_name.setMaximumWidth(240)
         header = styled(QFrame(), "header")

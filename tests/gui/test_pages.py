@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from rfstudio.analyses.proximity_map import Distance
 from rfstudio.study.catalogue import IMPORTANCE
@@ -108,3 +108,11 @@ def test_the_question_mark_gives_the_formula(app):
     popover = QApplication.activePopupWidget()
     assert any("MDA = " in text.text() for text in popover.findChildren(QLabel))
     popover.close()
+
+
+def test_a_button_is_not_left_lit_by_its_menu(app):
+    app.example("Iris")
+    examples = app.find(QPushButton, "Examples")
+    examples.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    examples.menu().aboutToHide.emit()
+    assert not examples.underMouse()

@@ -4,6 +4,7 @@ import pytest
 from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 
+from rfstudio.analyses.proximity_map import Distance
 from rfstudio.examples import EXAMPLES
 from rfstudio.study.row_analyses import CLUSTERS
 
@@ -109,7 +110,7 @@ def test_without_a_target_wine_falls_into_its_cultivars(app, tmp_path):
     app.click("Use the suggested number")
     app.settle()
     assert part.count.value() == 3
-    assert "no labels" in shown(app, "Cases", "Outliers").doubtful.veil.text()
+    assert not shown(app, "Cases", "Outliers").doubtful.isVisible()
 
 
 def test_independent_columns_have_no_structure(app, tmp_path):
@@ -161,3 +162,12 @@ def test_new_rows_get_reasons_and_places(app, tmp_path):
     ]
     is_gentoo = app.study.table.frame["species"] == "Gentoo"
     assert part.map.block.x[-1] == pytest.approx(part.map.block.x[:344][is_gentoo].mean(), abs=0.15)
+
+
+def test_the_euclidean_map_does_not_credit_the_forest(app):
+    app.example("Iris")
+    card = shown(app, "Map", "Points").map
+    app.choose("Colour by", "Cluster")
+    app.choose("Proximities", Distance.EUCLID.value)
+    app.settle()
+    assert card.block.sentence == "Rows with similar values lie together."

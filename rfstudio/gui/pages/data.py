@@ -12,7 +12,7 @@ from rfstudio.data.options import Reading
 from rfstudio.data.table import Kind
 from rfstudio.gui.page import Page
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import ElidedLabel, button, column, row, styled
+from rfstudio.gui.widgets.basics import ElidedLabel, button, column, menu_button, row, styled
 from rfstudio.gui.widgets.columns import KIND, ROLE, ColumnsView
 from rfstudio.gui.widgets.linked_table import LinkedView
 from rfstudio.study.study import Study
@@ -27,10 +27,9 @@ class DataPage(Page):
         self.hint, self.row_count = ElidedLabel("muted"), ElidedLabel("muted")
         self.kinds, self.roles = self._build_menus()
         self._buttons = [
-            button(text, role="menu", name=f"{text} of the selected columns") for text in ("Kind", "Role")
+            menu_button(text, menu, f"{text} of the selected columns")
+            for text, menu in (("Kind", self.kinds), ("Role", self.roles))
         ]
-        for made, menu in zip(self._buttons, (self.kinds, self.roles), strict=True):
-            made.setMenu(menu)
         self._both = QMenu(self)
         self._both.addActions([*self.kinds.actions(), self._both.addSeparator(), *self.roles.actions()])
 

@@ -34,8 +34,7 @@ class VerdictPanel(QWidget):
         state.changed.connect(self._refresh)
 
     def _reset(self) -> None:
-        self.notices.is_expanded = False
-        self.notices.show_notices([])
+        self.notices.reset()
         self._say_working()
 
     def _refresh(self) -> None:

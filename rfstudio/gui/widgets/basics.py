@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSpinBox,
     QVBoxLayout,
@@ -75,6 +76,14 @@ def button(
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if on_click:
         made.clicked.connect(lambda: on_click())
+    return made
+
+
+def menu_button(text: str, menu: QMenu, name: str = "") -> QPushButton:
+    made = button(text, role="menu", name=name)
+    made.setMenu(menu)
+    # The menu takes the pointer, so the button would not learn that it has left, and stay lit.
+    menu.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     return made
 
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, button, column, label, row, styled
+from rfstudio.gui.widgets.caption import Caption
 from rfstudio.gui.widgets.card_menu import CardMenu
 from rfstudio.gui.widgets.linked_table import LinkedView
 from rfstudio.kernels.layout import Array
@@ -18,6 +19,7 @@ from rfstudio.render.chart import ChartView
 from rfstudio.render.views import VIEWS
 
 _MILLISECONDS_BEFORE_DIMMING = 150  # a result that is about to arrive should not make the card flicker
+_CARD_PER_CAPTION = 6  # in height, at least
 
 
 class Identity:
@@ -44,7 +46,7 @@ class Card(QFrame):
         self.view: ChartView[Any] | LinkedView | None = None
         self.empty_title, self._zoomable = title, zoomable
         self._drawn_from: tuple[Identity, Hashable] | None = None
-        self.title, self.sentence = ElidedLabel("heading", title), ElidedLabel("muted")
+        self.title, self.sentence = ElidedLabel("heading", title), Caption()
         self.help = button("?", self._explain, "help", f"Explain: {title}")
         self.reset_zoom = button("Reset zoom", self._reset_zoom, "link")
         self.menu = CardMenu(self)
@@ -81,8 +83,10 @@ class Card(QFrame):
             return
         self.block = block = describe()
         self._drawn_from = Identity(source), options
+        if block.title != self.title.text():
+            self.sentence.say("")  # gives back the lines that another subject took
         self.title.setText(block.title)
-        self.sentence.setText(block.sentence)
+        self.sentence.say(block.sentence)
         self.help.show()
         self.menu.button.show()
         self.menu.button.setEnabled(True)
@@ -110,7 +114,7 @@ class Card(QFrame):
     def clear(self) -> None:
         self.block = self._drawn_from = None
         self.title.setText(self.empty_title)
-        self.sentence.clear()
+        self.sentence.say("")
         self._replace_view(None)
         for part in (self.help, self.menu.button, self.reset_zoom, self.veil):
             part.hide()
@@ -120,13 +124,14 @@ class Card(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.veil.setGeometry(self.rect().adjusted(1, self.fontMetrics().height() + 9, -1, -1))
+        self.sentence.allow_lines(max(1, self.height() // (_CARD_PER_CAPTION * self.fontMetrics().height())))
 
     def _draw(self, block: Block) -> None:
         if isinstance(block, TableBlock):
             table = self.view if isinstance(self.view, LinkedView) else self._new_table(block.title)
             table.filling_column, table.wraps = block.fills, block.wraps
             table.show_frame(block.frame, block.formats, highlights=block.highlights)
-            table.link(block.rows)
+            table.link(block.rows, block.members or ())
             return
         kind = VIEWS[type(block)]
         chart = self.view if isinstance(self.view, kind) else kind(self._zoomable)

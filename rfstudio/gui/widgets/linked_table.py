@@ -1,5 +1,7 @@
 """A table whose lines are rows of the user's table, and so take part in the selection."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QItemSelection, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
@@ -12,12 +14,13 @@ class LinkedView(FrameView):
     rows_picked = Signal(object, bool)  # as for a chart
 
     _table_rows: Array | None = None
+    _members: Sequence[Array] = ()
     _selected: Array = np.empty(0, np.int64)
     is_picking = _is_marking = False
 
-    def link(self, table_rows: Array | None) -> None:
-        """Say which row of the table each line of the frame is."""
-        self._table_rows = table_rows
+    def link(self, table_rows: Array | None, members: Sequence[Array] = ()) -> None:
+        """Say which row of the table each line of the frame is, or which group of rows."""
+        self._table_rows, self._members = table_rows, members
         self._mark()
 
     def show_selection(self, rows: Array) -> None:
@@ -56,15 +59,21 @@ class LinkedView(FrameView):
         return np.unique(self._table_rows[lines])
 
     def _mark(self) -> None:
-        if self._table_rows is None:
+        if self._table_rows is not None:
+            self.rows.marked = np.isin(self._table_rows, self._selected)
+        elif self._members:
+            self.rows.marked = np.array([self._is_selection(rows) for rows in self._members])
+        else:
             return
-        self.rows.marked = np.isin(self._table_rows, self._selected)
         self.viewport().update()
         if not self.is_picking:
             self._is_marking = True
             self.clearSelection()
             self._is_marking = False
             QTimer.singleShot(0, self, self._bring_into_view)  # once the side panel has taken its room
+
+    def _is_selection(self, rows: Array) -> bool:
+        return len(rows) == len(self._selected) and bool(np.isin(rows, self._selected).all())
 
     def _bring_into_view(self) -> None:
         marked = self.rows.marked

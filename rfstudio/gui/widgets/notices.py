@@ -7,6 +7,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from rfstudio import words
 from rfstudio.data.notices import Notice, Offer
 from rfstudio.gui.widgets.basics import button, column, label, row, styled
 
@@ -22,13 +23,21 @@ class NoticeList(QScrollArea):
         super().__init__(widgetResizable=True)
         self.notices: Sequence[Notice] = ()
         self.is_expanded = False
+        self._put_away: set[str] | None = None  # the codes of the notices that the user has hidden
+        self.switch = button("", self._switch, "link", "Hide the notices or bring them back")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.hide()
 
+    def reset(self) -> None:
+        self.is_expanded, self._put_away = False, None
+        self.show_notices([])
+
     def show_notices(self, notices: Sequence[Notice]) -> None:
         if notices != self.notices:
             self.notices = notices
+            if self._put_away is not None and not self._put_away >= {notice.code for notice in notices}:
+                self._put_away = None  # news must be seen
             self._rebuild()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -39,6 +48,10 @@ class NoticeList(QScrollArea):
 
     def _toggle(self) -> None:
         self.is_expanded = not self.is_expanded
+        self._rebuild()
+
+    def _switch(self) -> None:
+        self._put_away = {notice.code for notice in self.notices} if self._put_away is None else None
         self._rebuild()
 
     def _rebuild(self) -> None:
@@ -55,7 +68,11 @@ class NoticeList(QScrollArea):
         if previous := self.takeWidget():
             previous.deleteLater()  # one of its buttons may be the caller
         self.setWidget(content)
-        self.setVisible(bool(self.notices))
+        self.setVisible(bool(self.notices) and self._put_away is None)
+        count = words.count(len(self.notices), "notice")
+        self.switch.setText("Hide notices" if self._put_away is None else f"Show {count}")
+        if self.switch.parent():  # only where it has been given a place
+            self.switch.setVisible(bool(self.notices))
         self._fit_height()
 
     def _line(self, notice: Notice) -> QFrame:

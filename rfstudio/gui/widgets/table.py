@@ -91,6 +91,7 @@ class FrameView(QTableView):
             header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self._size_columns()
+        self._lead_with([frame.columns.get_loc(name) for name in highlights or ()])
 
     def as_shown(self) -> Callable[[Progress], pd.DataFrame]:
         """Makes the table in its present order, on any thread."""
@@ -119,6 +120,15 @@ class FrameView(QTableView):
         super().resizeEvent(event)
         if not self._numbered and self.filling_column is not None:
             self._size_columns()
+
+    def _lead_with(self, columns: list[Any]) -> None:
+        """After the first column, since what is highlighted must be seen without scrolling."""
+        header = self.horizontalHeader()
+        if header.sectionsMoved():
+            for column in range(header.count()):
+                header.moveSection(header.visualIndex(column), column)
+        for place, column in enumerate(columns[:_COLUMNS_MEASURED], start=1):
+            header.moveSection(header.visualIndex(column), place)
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
         model, lane = self.rows, self._lane
@@ -158,8 +168,10 @@ class FrameView(QTableView):
 
     def _natural_width(self, column: int) -> int:
         model, measure = self.rows, self.fontMetrics().horizontalAdvance
-        texts = [model.short_text(row, column) for row in range(min(_ROWS_MEASURED, model.rowCount()))]
-        if not all(texts):  # then the first rows may not show what it holds
+        # From top to bottom, since a table is often sorted by class or by size.
+        rows = np.linspace(0, model.rowCount() - 1, min(_ROWS_MEASURED, model.rowCount())).round()
+        texts = [model.short_text(int(row), column) for row in rows]
+        if not all(texts):  # then these rows may not show what it holds
             texts += map(
                 cell_text,
                 model.frame.iloc[:_ROWS_SEARCHED, column].dropna()[:3]
@@ -186,6 +198,7 @@ class FrameView(QTableView):
         rows, columns = selected_rows_and_columns(self)
         if not self._can_copy(len(rows) * len(columns)):
             return
+        columns.sort(key=self.horizontalHeader().visualIndex)
         lines = [[self.rows.text(row, column) for column in columns] for row in rows]
         if len(rows) > 1 or len(columns) > 1:
             lines.insert(0, [self.rows.frame.columns[column] for column in columns])

@@ -28,7 +28,7 @@ class GapsPart(Page):
         self.export = button("Export…", self._export, name="Export the completed table")
         self.errors, self.table = Card("Filling error"), Card("Completed table")
         tools = row(self.starter, label("by", "muted"), self.method, None, self.export)
-        self.setLayout(column(tools, (row((self.table, 6), (self.errors, 5)), 1), spacing=6))
+        self.setLayout(column(tools, (row((self.table, 1), (self.errors, 1)), 1), spacing=6))
         self.method.chosen.connect(self.reset)
         self.method.chosen.connect(self.refresh_if_visible)
 
@@ -47,6 +47,7 @@ class GapsPart(Page):
         else:
             self.errors.say_instead("")
             self.table.say_instead("No feature has a gap, so there is nothing to fill.")
+        self.errors.setVisible(self.errors.block is not None)
 
     def _experiment(self) -> Experiment[Filling]:
         return filling_by(Method(self.method.value))

@@ -37,7 +37,9 @@ class NoveltyPart(Page):
     def refresh(self, study: Study) -> None:
         self.name.setText(study.new_file.table.name if study.new_file else "")
         self.notices.show_notices(condense(study.new_rows.notices) if study.new_rows else [])
-        if not study.new_file or (study.new_rows and study.new_rows.problem):
+        has_nothing = not study.new_file or bool(study.new_rows and study.new_rows.problem)
+        self.map.setHidden(has_nothing)
+        if has_nothing:
             invitation = "Open a table with the same features to see which of its rows are unfamiliar."
             self.table.say_instead(str(study.new_rows.problem) if study.new_rows else invitation)
             self.map.say_instead("")

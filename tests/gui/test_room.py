@@ -1,0 +1,84 @@
+"""A small window has little room: what matters stays whole, and what is empty gives way."""
+
+import pytest
+
+from rfstudio.data.notices import Notice
+from rfstudio.gui.widgets.caption import Caption
+
+SWITCH = "Hide the notices or bring them back"
+
+
+def test_captions_stay_whole_beside_the_side_panel(app):
+    app.example("Iris")
+    app.window.state.selection.select([3])
+    app.settle()
+    captions = [card.sentence for card in app.cards()]
+    assert max(len(caption.lines) for caption in captions) > 1
+    for caption in captions:
+        assert caption.is_whole
+        assert caption.height() >= len(caption.lines) * caption.fontMetrics().height()
+
+
+@pytest.mark.parametrize("text", ["word " * 60, "🌲" * 200, "x" * 300])
+def test_a_long_caption_is_elided_and_a_shorter_one_does_not_move_the_chart(qtbot, text):
+    qtbot.addWidget(caption := Caption())
+    caption.resize(200, 50)
+    caption.say(text)
+    height = caption.sizeHint().height()
+    assert len(caption.lines) == 2 and text.startswith(caption.lines[0]) and not caption.is_whole
+    caption.say("Short.")
+    assert (caption.lines, caption.sizeHint().height()) == (["Short."], height)
+
+
+def test_notices_can_be_put_away_until_there_is_news(app):
+    app.example("Digits")
+    notices, tabs = app.space.verdict.notices, app.space.tabs
+    height = tabs.height()
+    app.click(SWITCH)
+    app.type("Seed", 1)
+    app.settle()
+    assert not notices.isVisible() and tabs.height() > height
+    assert notices.switch.text() == "Show 2 notices"
+    app.click(SWITCH)
+    assert notices.isVisible()
+    app.click(SWITCH)
+    notices.show_notices([*notices.notices, Notice("other", "News.")])
+    assert notices.isVisible()
+    notices.show_notices([])
+    assert not notices.switch.isVisible()
+
+
+def test_cards_with_nothing_to_show_give_way(app):
+    app.example("Diabetes")
+    for part in ("Outliers", "Fill gaps", "New rows"):
+        app.page("Cases", part)
+        app.settle()
+        assert len(app.cards()) == 1
+
+
+def test_filled_columns_come_first_on_screen_only(app):
+    app.example("Penguins")
+    card = app.page("Cases", "Fill gaps").table
+    app.click("Fill gaps")
+    app.settle()
+    names, header = list(card.block.frame), card.view.horizontalHeader()
+    assert [names[header.logicalIndex(place)] for place in range(6)] == ["Row", *card.block.highlights]
+    assert names[1:] == list(app.study.table.frame)
+
+
+def test_a_clusters_line_is_marked_while_its_rows_are_the_selection(app):
+    app.example("Iris")
+    card = app.page("Map", "Clusters").table
+    app.settle()
+    app.click_row(card.view, 1)
+    assert card.view.rows.marked.nonzero()[0].tolist() == [1]
+    app.settle()
+    app.click("Clear the selection")
+    assert not card.view.rows.marked.any() and not card.view.selectedIndexes()
+
+
+def test_a_column_is_wide_enough_for_classes_that_come_late(app):
+    app.example("Iris")
+    table = app.page("Trees").rows.view
+    width = table.columnWidth(list(table.rows.frame).index("Actual"))
+    assert width > table.fontMetrics().horizontalAdvance(" versicolor ") + 8

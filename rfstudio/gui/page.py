@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from rfstudio.analyses.accuracy import Accuracy, measure_accuracy
+from rfstudio.forest.budget import WouldNotFit
 from rfstudio.forest.fit import Fit
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.card import Card, Identity
@@ -130,8 +131,10 @@ class Page(QWidget):
     def outdate(self, card: Card) -> None:
         if self.state.is_working:
             card.outdate("Working…" if card.block is None else "Updating…", is_passing=True)
+        elif isinstance(self.state.obstacle, WouldNotFit):
+            card.say_instead("Nothing to show.")
         elif self.state.obstacle:
-            card.outdate("Waiting for the forest.")
+            card.say_instead("Press Train to grow the forest.")
         elif self.state.can_train:
             card.outdate(
                 "Press Train to compute this." if card.block is None else "Out of date. Press Train."

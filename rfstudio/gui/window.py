@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from rfstudio.gui.state import AppState
     from rfstudio.gui.workspace import Workspace
 
+_ROOM_FOR_FRAME = QSize(4, 36)  # or the title bar would push the status bar, with Stop, off a small screen
+
 
 class MainWindow(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
@@ -61,7 +63,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("RF Studio")
         self.setAcceptDrops(True)
         if not self.restoreGeometry(preferences.geometry):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1400, 880)))
+            self.resize((self.screen().availableSize() - _ROOM_FOR_FRAME).boundedTo(QSize(1400, 880)))
 
         self.startup = Startup(self)
         self.startup.libraries_loaded.connect(self._build_workspace)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rfstudio import words
+from rfstudio.analyses.novelty import UNUSUAL_P_VALUE
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import Frame, Groups, Ink, ScatterChart, TableBlock
 from rfstudio.present.proximity_map import axis_titles
@@ -50,7 +51,7 @@ def novelty_reasons(study: Study, found: Newcomers) -> Array:
 def novelty_sentence(found: Newcomers) -> str:
     novelty = found.novelty
     n_rows, n_novel = len(novelty.scores), int(novelty.is_novel.sum())
-    return f"{n_novel:,} of {words.count(n_rows, 'row')} unfamiliar; by chance, about {0.05 * n_rows:,.0f}."
+    return f"{n_novel:,} of {words.count(n_rows, 'row')} unfamiliar; by chance, about {UNUSUAL_P_VALUE * n_rows:,.0f}."
 
 
 def novelty_table(study: Study, found: Newcomers) -> TableBlock:

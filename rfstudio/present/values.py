@@ -39,7 +39,10 @@ def trait_phrase(table: Table, feature: Feature, trait: Trait) -> str:
         )
         return f"{ends[trait.kind is TraitKind.HIGHER]} {name}"
     value = "missing" if trait.level is None else value_text(table, feature, trait.level)
-    return f"{name} {'often' if trait.inside > trait.outside else 'seldom'} {value}"
+    how_often = "often" if trait.inside > trait.outside else "seldom"
+    if trait.inside in (0, 1):
+        how_often = "always" if trait.inside else "never"
+    return f"{name} {how_often} {value}"
 
 
 def trait_figures(table: Table, feature: Feature, trait: Trait) -> str:

@@ -36,7 +36,8 @@ class CurveView(ChartView[CurveChart]):
         for age, run in enumerate(reversed(chart.earlier)):
             pen = line_pen(colours.muted, opacity=max(0.4, 1 - 0.08 * age))
             pen.setStyle(_DASHES[age % len(_DASHES)])
-            self._add_line(run.values, pen)
+            is_one_tree = len(run.values) == 1  # as a point it would hide in the axis, so it is drawn level
+            self._add_line(run.values.repeat(chart.n_trees) if is_one_tree else run.values, pen)
             entries.append(Entry(_with_last_value(chart, run), pen))
         entries.append(Entry("95% interval", band))
         if chart.baseline <= _y_range(chart)[1]:

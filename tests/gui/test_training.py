@@ -261,3 +261,13 @@ def test_a_crowded_map_draws_a_stated_sample_and_a_loop_still_selects_every_row_
     (left, right), (bottom, top) = np.array(card.view.plot.viewRange()) * 0.98
     app.lasso(card, [(left, bottom), (right, bottom), (right, top), (left, top)])
     assert len(app.window.state.selection.rows) == 150
+
+
+def test_an_earlier_single_tree_is_a_level_line_across_the_curve(app):
+    app.example("Iris")
+    app.type("Trees (L) as a number", 1)
+    app.settle()
+    app.window.state.change_settings(n_trees=80, features_per_node=4)
+    app.settle()
+    lines = [item.getData() for item in app.space.overview.curve.view.plot.addedItems if hasattr(item, "getData")]
+    assert any(x[-1] == 80 and set(y) == {app.space.overview.curve.block.earlier[0].values[0]} for x, y in lines)

@@ -12,6 +12,8 @@ from rfstudio.present.blocks import Block, TableBlock
 from rfstudio.present.report import Exhibit, Facts, Style, Text
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_WORD = r"""(?:'[^']*'|"[^"]*"|[^ ])+"""
+_FLAG = re.compile(f"--{_WORD} (?!--){_WORD}|{_WORD}")
 _LONGEST_CELL, _LONGEST_SENTENCE = 60, 300
 _TABLE = '<table class="{}" width="100%" cellspacing="0">{}</table>'
 
@@ -31,10 +33,21 @@ def plain_part(part: Text | Facts) -> str:
     if isinstance(part, Facts):
         rows = (f"<tr>{tag('td', name, 'name')}{tag('td', value)}</tr>" for name, value in part.lines)
         return _TABLE.format("facts", "".join(rows).replace('class="name"', 'class="name" width="14%"'))
-    if part.style in (Style.NOTICE, Style.WARNING, Style.COMMAND):  # Qt pads only the cells of tables
-        text = "Warning: " * (part.style is Style.WARNING) + part.text
-        return _TABLE.format("box", f"<tr>{tag('td', text, part.style)}</tr>")
+    if part.style is Style.COMMAND:
+        return box(f'<td class="command">{" ".join(tag("span", flag) for flag in flags_of(part.text))}</td>')
+    if part.style in (Style.NOTICE, Style.WARNING):
+        return box(tag("td", "Warning: " * (part.style is Style.WARNING) + part.text, part.style))
     return tag("p", part.text, part.style)
+
+
+def box(cell: str) -> str:
+    """Qt pads only the cells of tables."""
+    return _TABLE.format("box", f"<tr>{cell}</tr>")
+
+
+def flags_of(command: str) -> list[str]:
+    """The parts that a line should not end in: each flag with its value, and each word before them."""
+    return _FLAG.findall(command)
 
 
 def caption(exhibit: Exhibit) -> str:

@@ -22,6 +22,7 @@ figure {{ margin: 10px 0 20px; break-inside: avoid; overflow-x: auto; }}
 img {{ display: block; width: 100%; height: auto; margin: 4px 0 8px; }}
 table {{ margin: 4px 0; font-variant-numeric: tabular-nums; }}
 .facts, .box {{ overflow-wrap: anywhere; }}
+.command span {{ display: inline-block; }}
 tr {{ break-inside: avoid; }}
 @media screen {{ body {{ padding: 28px 14px; }} }}
 @media screen and (min-width: 920px) {{ body {{ zoom: 1.25; }} }}

@@ -1,7 +1,9 @@
-"""A report on A4 pages. It is a stack of pieces, and a page ends only between two groups of them."""
+"""A report on A4 pages. It is a stack of groups of pieces. A page ends between groups, or inside a table."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPageSize, QPainter, QPdfWriter, QTextDocument
@@ -9,7 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPageSize, QPainter, QPdf
 from rfstudio.present import markup
 from rfstudio.present.blocks import Block, TableBlock
 from rfstudio.present.markup import tag
-from rfstudio.present.report import Exhibit, Part, Report
+from rfstudio.present.report import Exhibit, Part, Report, Style, Text
 from rfstudio.progress import Progress
 from rfstudio.render.images import PIXELS_PER_INCH, WIDTH, Picture
 from rfstudio.render.report_style import STYLE
@@ -17,7 +19,9 @@ from rfstudio.render.theme import LIGHT
 
 _LEFT, _TOP, _HEIGHT, _FOOTER = 61, 58, 990, 1068  # in pixels, of a page of 794 by 1,123
 _BEFORE_SECTION, _BEFORE_EXHIBIT, _GAP = 16, 12, 4
-_LEAST_SHRINK = 0.8  # a chart gives this much rather than leave a hole at the foot of a page
+_LEAST_SHRINK = 0.8  # a page's charts give this much rather than leave a hole at its foot
+_FEWEST_LINES = 3  # of a table, on either side of a page's end
+_COMMAND_WIDTH = 94  # in characters
 _HEADING = re.compile(r"<(/?)h(\d)>")
 
 
@@ -47,9 +51,27 @@ class _Text:
         self._document.drawContents(painter)
 
 
+class _Table(_Text):
+    def __init__(self, block: TableBlock) -> None:
+        super().__init__(markup.table(block))
+        self._block = block
+
+    def split(self, room: float) -> "tuple[_Table, _Table] | None":
+        """As many lines as fit, and the others."""
+        block, frame = self._block, self._block.frame
+        for n_lines in range(len(frame) - _FEWEST_LINES, _FEWEST_LINES - 1, -1):
+            if (start := _Table(replace(block, frame=frame.iloc[:n_lines]))).height <= room:
+                return start, _Table(replace(block, frame=frame.iloc[n_lines:]))
+        return None
+
+
 class _Chart:
     def __init__(self, picture: Picture) -> None:
         self._picture, self.height = picture, float(picture.height)
+
+    @property
+    def slack(self) -> float:
+        return self.height - _LEAST_SHRINK * self._picture.height
 
     def paint(self, painter: QPainter) -> None:
         width = self._picture.width * self.height / self._picture.height
@@ -57,7 +79,7 @@ class _Chart:
 
 
 _Group = Sequence[_Text | _Chart]
-_Page = list[tuple[float, _Group]]  # each group with its top
+_Page = list[tuple[float, _Group]]  # each group with the space above it
 
 
 def as_pdf(report: Report, pictures: Mapping[Block, Picture], progress: Progress) -> bytes:
@@ -76,8 +98,10 @@ def as_pdf(report: Report, pictures: Mapping[Block, Picture], progress: Progress
             progress.check()
             if number > 1:
                 writer.newPage()
-            for top, group in page:
-                _paint_group(painter, group, top)
+            top = 0.0
+            for space, group in page:
+                _paint_group(painter, group, top + space)
+                top += space + _height(group)
             _paint_footer(painter, report.title, f"Page {number} of {len(pages)}")
             progress.report(number / len(pages))
     return bytes(buffer.data().data())
@@ -94,15 +118,28 @@ def _groups(report: Report, pictures: Mapping[Block, Picture]) -> Iterator[tuple
 
 
 def _pieces(part: Part, pictures: Mapping[Block, Picture]) -> _Group:
+    if isinstance(part, Text) and part.style is Style.COMMAND:
+        return [_Text(markup.box(tag("td", _in_lines(part.text), part.style)))]
     if not isinstance(part, Exhibit):
         return [_Text(markup.plain_part(part))]
     block = part.block
-    body = _Text(markup.table(block)) if isinstance(block, TableBlock) else _Chart(pictures[block])
+    body = _Table(block) if isinstance(block, TableBlock) else _Chart(pictures[block])
     return [
         _Text(markup.caption(part)),
         body,
         *([_Text(markup.definition(block))] if block.definition else []),
     ]
+
+
+def _in_lines(command: str) -> str:
+    """Qt would break a flag at its hyphens. The shells of Windows have no common way to continue a line."""
+    lines: list[str] = []
+    for flag in markup.flags_of(command):
+        if lines and len(lines[-1]) + 1 + len(flag) <= _COMMAND_WIDTH:
+            lines[-1] += f" {flag}"
+        else:
+            lines.append(flag)
+    return ("\n" if sys.platform == "win32" else " \\\n").join(lines)
 
 
 def _height(group: _Group) -> float:
@@ -111,19 +148,31 @@ def _height(group: _Group) -> float:
 
 def _paginate(groups: Iterator[tuple[float, _Group]]) -> list[_Page]:
     pages: list[_Page] = [[]]
-    top = 0.0
     for space, group in groups:
-        top += space
-        excess = top + _height(group) - _HEIGHT
-        chart = next((piece for piece in group if isinstance(piece, _Chart)), None)
-        if chart and 0 < excess <= (1 - _LEAST_SHRINK) * chart.height:
-            chart.height -= excess
-        elif excess > 0 and pages[-1]:
+        while rest := _add(pages[-1], space * bool(pages[-1]), group):
             pages.append([])
-            top = 0
-        pages[-1].append((top, group))
-        top += _height(group)
+            group = rest
     return pages
+
+
+def _add(page: _Page, space: float, group: _Group) -> _Group:
+    """Returns what is left for the next page."""
+    whole = [*page, (space, group)]
+    excess = sum(above + _height(each) for above, each in whole) - _HEIGHT
+    charts = [piece for _, each in whole for piece in each if isinstance(piece, _Chart)]
+    if 0 < excess <= (slack := sum(chart.slack for chart in charts)):
+        for chart in charts:
+            chart.height -= chart.slack * excess / slack
+    elif excess > 0:
+        for place, piece in enumerate(group):
+            after = group[place + 1 :]
+            if isinstance(piece, _Table) and (parts := piece.split(piece.height + _height(after) - excess)):
+                page.append((space, [*group[:place], parts[0]]))
+                return [parts[1], *after]
+        if page:
+            return group
+    page.append((space, group))
+    return []
 
 
 def _paint_group(painter: QPainter, group: _Group, top: float) -> None:

@@ -1,7 +1,9 @@
 import base64
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -20,16 +22,17 @@ from rfstudio.errors import Cancelled, InputError
 from rfstudio.forest.presets import PRESETS
 from rfstudio.forest.settings import Settings
 from rfstudio.gui import reporter
-from rfstudio.present.blocks import BarChart, ScatterChart
+from rfstudio.present.blocks import BarChart, ScatterChart, TableBlock
 from rfstudio.present.chart_data import chart_frame
 from rfstudio.present.contents import always_reported
 from rfstudio.present.methods import describe_methods
 from rfstudio.present.outliers import outlier_chart
-from rfstudio.present.report import report_of, without_hints
+from rfstudio.present.report import Exhibit, Report, Section, Style, Text, report_of, without_hints
 from rfstudio.progress import Progress
 from rfstudio.render import theme
 from rfstudio.render.images import draw_chart
 from rfstudio.render.report import write_report
+from rfstudio.render.report_pdf import as_pdf
 from rfstudio.render.views import VIEWS
 from rfstudio.study.catalogue import tree_of
 from rfstudio.study.experiments import sweep_of
@@ -136,6 +139,28 @@ def test_pdf_has_numbered_pages_and_shows_names_as_typed(study, tmp_path):
     text = subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"], encoding="utf-8")
     assert all(name in text for name in (BOLD, SCRIPT, TARGET))
     assert f"Page 2 of {text.count(chr(12))}" in text
+
+
+def pages_of(parts, path):
+    path.write_bytes(as_pdf(Report("Title", "", [Section("Section", parts)]), {}, Progress()))
+    return subprocess.check_output(["pdftotext", "-layout", path, "-"], encoding="utf-8").split("\f")[:-1]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
+def test_a_table_fills_its_page_and_goes_on_under_its_headings(qapp, tmp_path):
+    frame = pd.DataFrame({"Heading": [f"line{number}" for number in range(30)]})
+    tables = [Exhibit("Table", TableBlock("Lines", "", "", frame))] * 2
+    first, second = pages_of(tables, tmp_path / "r.pdf")
+    assert first.count("Heading") == 2 and second.count("Heading") == 1
+    assert re.findall(r"line\d+", first + second) == 2 * frame["Heading"].tolist()
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext") or sys.platform == "win32", reason="needs poppler and sh")
+def test_a_printed_command_breaks_between_flags_and_still_runs(qapp, tmp_path):
+    arguments = ["rfstudio", "analyze", "a.csv", *["--features-per-node", "3", "--ignore", "it's --odd"] * 9]
+    (page,) = pages_of([Text(shlex.join(arguments), Style.COMMAND)], tmp_path / "r.pdf")
+    printed = page[page.index("rfstudio") : page.rindex("Title")]
+    assert printed.count("\\\n") > 2 and shlex.split(printed.replace("\\\n", "")) == arguments
 
 
 def test_a_failed_report_leaves_nothing(study, tmp_path):

@@ -10,6 +10,7 @@ import pandas as pd
 from rfstudio.kernels.layout import Array
 from rfstudio.present import blocks
 from rfstudio.present.blocks import Block, Groups, Ticks
+from rfstudio.present.effects import without_count
 from rfstudio.present.tree import TreeChart
 from rfstudio.present.tree_files import nodes_of
 
@@ -35,12 +36,13 @@ def _of_curve(chart: blocks.CurveChart) -> pd.DataFrame:
 @chart_frame.register
 def _of_plot(chart: blocks.PlotChart) -> pd.DataFrame:
     parts, label, n_alike = [], "", 0
+    levels = [without_count(name) for name in chart.y_names or ()]
     for series in chart.series:
         label, n_alike = (series.label, 1) if series.label else (label, n_alike + 1)  # the legend names one
         name = f"{label} ({n_alike})" if label and n_alike > 1 else label
         x, y = (
             [names[round(place)] for place in places] if names else places
-            for names, places in ((chart.x_names, series.x), (chart.y_names, series.y))
+            for names, places in ((chart.x_names, series.x), (levels, series.y))
         )
         columns = [("Series", [name] * len(x)), (chart.x_label or "Name", x), (chart.y_label or "Level", y)]
         parts.append(_frame([*columns, *zip(("Lower", "Upper"), series.whiskers or (), strict=False)]))

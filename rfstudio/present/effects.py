@@ -1,5 +1,6 @@
 """How features move the prediction: curves, a heat map for a pair, and effects.csv."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -32,8 +33,11 @@ _DEFINITION = """Partial dependence. The feature is set to one value in each of 
 it is, and the predictions are averaged. Each thin line is one of those rows; lines that are not parallel \
 mean that the effect depends on other features.
 
-The pale bars show where the data lie. Trust the line less where there are few. A number with many values is \
-tried from its 2nd to its 98th percentile."""
+"""
+_OF_NUMBERS = """The pale bars show where the data lie. Trust the line less where there are few. A number with many \
+values is tried from its 2nd to its 98th percentile."""
+_OF_LEVELS = "n counts the rows that have a level. Trust its dot less where there are few."
+_COUNT = re.compile(r" \(n = [\d,]+\)$")
 _PAIR_DEFINITION = """Partial dependence on two features. Both are set to a cell's values in each of {n_rows:,} \
 rows, and the predictions are averaged. Numbers are tried at quantiles, so the steps are not equally wide. \
 Of a category, the commonest levels are shown."""
@@ -98,7 +102,7 @@ def effect_chart(study: Study, effect: Effect, of_class: int | None = None) -> P
             sentence += f" But where it is missing, that is {outcome.show(if_missing)}."
     if has_levels and len(shown) < len(feature.levels or ()):
         sentence = f"The {len(shown)} commonest of {len(feature.levels or ()):,} levels. {sentence}"
-    label, counts = words.shorten(feature.name, 50), effect.counts[shown] if has_levels else effect.counts
+    label = words.shorten(feature.name, 50)
     is_time = not has_levels and study.table.frame[feature.name].dtype.kind in "Mm" and len(places) > 0
     drawn = np.r_[drawn, [mark.value for mark in marks]]
     is_flat = len(drawn) > 0 and np.ptp(drawn) < outcome.slight  # a tiny wobble must not fill the chart
@@ -106,7 +110,9 @@ def effect_chart(study: Study, effect: Effect, of_class: int | None = None) -> P
     return PlotChart(
         title=f"Effect of {words.shorten(feature.name)}",
         sentence=_caveat(study) + sentence,
-        definition=_DEFINITION.format(n_rows=effect.n_rows) + _CAUTION,
+        definition=_DEFINITION.format(n_rows=effect.n_rows)
+        + (_OF_LEVELS if has_levels else _OF_NUMBERS)
+        + _CAUTION,
         x_label=axis if has_levels else label,
         y_label="" if has_levels else axis,
         series=series,
@@ -114,9 +120,18 @@ def effect_chart(study: Study, effect: Effect, of_class: int | None = None) -> P
         x_range=limits if has_levels else None,
         y_range=None if has_levels else limits,
         x_ticks=_time_ticks(places, say) if is_time else None,
-        y_names=names if has_levels else None,
-        spread=Series("Where the data lie", places if has_levels else effect.places, counts, Shape.BARS),
+        # Bars beside the levels would lie along the axis of predictions, and be read on it.
+        y_names=list(map(_with_count, names, effect.counts[shown])) if has_levels else None,
+        spread=None if has_levels else Series("Where the data lie", effect.places, effect.counts, Shape.BARS),
     )
+
+
+def _with_count(level: str, count: float) -> str:
+    return f"{level} (n = {int(count):,})"
+
+
+def without_count(name: str) -> str:
+    return _COUNT.sub("", name)
 
 
 def top_charts(study: Study, effects: Sequence[Effect]) -> list[PlotChart]:

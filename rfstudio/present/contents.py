@@ -111,7 +111,7 @@ def _candidates(study: Study) -> Iterator[tuple[Chapter, Topic[Any]]]:
 
 def _prediction_blocks(study: Study, found: Predictions) -> list[Block]:
     """What qualifies the test error stands beside it."""
-    table = predictions_table(study, found, _MOST_CLASSES)
+    table = predictions_table(study, found, _MOST_CLASSES - bool(found.test))
     return [replace(table, sentence=" ".join([table.sentence, *(notice.text for notice in found.notices)]))]
 
 

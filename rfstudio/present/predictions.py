@@ -9,6 +9,7 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.analyses.intervals import COVERAGE
 from rfstudio.data.grid import Cells
+from rfstudio.data.matching import pair_columns
 from rfstudio.data.notices import Notice
 from rfstudio.data.table import Table, cell_text
 from rfstudio.kernels.layout import Array
@@ -63,6 +64,11 @@ def predictions_table(
         if name not in (*shares, "novel", "note")
     }
     first = {"Row": np.arange(len(study.new_file.table.frame)) + 1, "Predicted": shown.pop("Predicted")}
+    if found.test:
+        target = study.grown.dataset.schema.target
+        first["Actual"] = study.new_file.table.frame[
+            pair_columns(study.new_file.table, [target])[target]
+        ].array
     if len(shares) > most_classes:
         votes: dict[str, object] = {"Votes": found.newcomers.votes.shares.max(axis=1)}
     else:
@@ -76,11 +82,13 @@ def predictions_table(
         {**first, **votes, **shown, **last},
         first=True,
     )
-    formats = (
+    formats: dict[str, Callable[[float], str]] = (
         dict.fromkeys(votes, "{:.0%}".format)
         if classes
         else dict.fromkeys(("Predicted", "Lower", "Upper"), aligned(found.newcomers.votes.predicted))
     )
+    if found.test and not classes and frame["Actual"].dtype.kind in "fiu":
+        formats["Actual"] = formats["Predicted"]
     return TableBlock(
         "Predictions", predictions_sentence(found), _DEFINITION, frame, {"Row": str, **formats}, None
     )

@@ -12,7 +12,7 @@ import pandas as pd
 from rfstudio import words
 from rfstudio.analyses.contributions import Jury
 from rfstudio.data.schema import Feature, Schema
-from rfstudio.data.table import Table
+from rfstudio.data.table import Table, cell_text
 from rfstudio.errors import InputError
 from rfstudio.forest.votes import Votes
 from rfstudio.kernels.layout import Array
@@ -45,9 +45,9 @@ class Credit:
 class Why:
     """For a class, the figures are in percent."""
 
-    row: int  # of the table
     schema: Schema
     values: Array  # the row's own, without edits
+    own_text: Callable[[int], str]  # of a feature that is a number or a time, with all its digits
     of_class: int
     base: float
     credits: list[Credit]  # the largest, in order
@@ -62,11 +62,35 @@ class Why:
 
 
 def tell_why(study: Study, row: int, question: Question, progress: Progress | None = None) -> Why:
+    dataset, frame = study.grown.dataset, study.table.frame
+    place, names = dataset.place_of(row), dataset.schema.feature_names
+    own = study[OTHERS].values[study[OTHERS].place_of(row)] if place is None else dataset.values[place]
+    return _tell(
+        study, place, own.copy(), lambda index: cell_text(frame[names[index]].iloc[row]), question, progress
+    )
+
+
+def tell_why_new(study: Study, row: int, question: Question, progress: Progress | None = None) -> Why:
+    """For a row of the table that is being predicted."""
+    assert study.new_rows and study.new_rows.values is not None
+    table, features, own = study.table, study.grown.dataset.schema.features, study.new_rows.values[row].copy()
+
+    def own_text(index: int) -> str:
+        is_time = table.frame[features[index].name].dtype.kind in "Mm"
+        return value_text(table, features[index], own[index]) if is_time else cell_text(float(own[index]))
+
+    return _tell(study, None, own, own_text, question, progress)
+
+
+def _tell(
+    study: Study,
+    place: int | None,
+    own: Array,
+    own_text: Callable[[int], str],
+    question: Question,
+    progress: Progress | None,
+) -> Why:
     dataset, schema = study.grown.dataset, study.grown.dataset.schema
-    place = dataset.place_of(row)
-    own = (
-        study[OTHERS].values[study[OTHERS].place_of(row)] if place is None else dataset.values[place]
-    ).copy()
     jury, values = Jury(study.grown, place), own.copy()
     values[list(question.edits)] = list(question.edits.values())
     before = jury.vote(own)
@@ -96,9 +120,9 @@ def tell_why(study: Study, row: int, question: Question, progress: Progress | No
         for index in np.argsort(-np.abs(found.credits), kind="stable")[:_MOST_CREDITS].tolist()
     ]
     return Why(
-        row=row,
         schema=schema,
         values=own,
+        own_text=own_text,
         of_class=of_class,
         base=factor * found.base,
         credits=credits,

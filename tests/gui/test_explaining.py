@@ -39,7 +39,9 @@ def test_a_bar_a_line_or_the_keys_show_an_effect(sales):
     assert "As “size” goes" in page.effect.finding.text() and "rises" in page.effect.finding.text()
     sales.click_plot(page.bars, 1, page.bars.block.names.index("town"))
     sales.settle()
-    assert page.effect.block.y_names == ["<b>Ash", "Elm", "Oak"]
+    counts = sales.study.table.frame["town"].value_counts()
+    assert page.effect.block.y_names == [f"{town} (n = {counts[town]})" for town in ("<b>Ash", "Elm", "Oak")]
+    assert page.effect.block.spread is None
     sales.choose("Together with", "sold")
     sales.settle()
     assert isinstance(page.effect.block, HeatChart) and page.effect.block.scale.values.shape == (3, 12)
@@ -72,6 +74,40 @@ def test_classes_are_shown_singly_or_together_and_explained_in_turn(app):
     app.settle()
     assert view.why.base + sum(each.amount for each in view.why.credits) == pytest.approx(shares[1])
     assert app.window.width() == 1280
+
+
+def test_a_new_row_is_explained_beside_its_actual_value(sales, tmp_path):
+    new = pd.read_csv(tmp_path / "sales.csv")[:9].assign(size=np.arange(9) * 10 + 20.125)
+    new.rename(columns=str.upper).to_csv(tmp_path / "new.csv", index=False)
+    sales.window.state.receive(tmp_path / "new.csv")
+    sales.settle()
+    page, view = sales.space.predict, sales.space.predict.why.view
+    assert list(page.table.block.frame.columns[:3]) == ["Row", "Predicted", "Actual"]
+    assert page.table.block.frame["Actual"].tolist() == pytest.approx(new["price"].tolist())
+
+    def assert_explains(row):
+        sales.wait(lambda: view.why)
+        assert view.why.total == pytest.approx(page.table.block.frame["Predicted"][row])
+
+    sales.click_row(page.table.view, 8)
+    assert_explains(8)
+    sales.choose("Feature to change", "size")
+    assert view.number.text() == "100.125"
+    sales.type("Value to try", 20)
+    sales.settle()
+    assert "→" in view.answer.text() and sales.window.width() == 1280
+    sales.tick("town")
+    sales.settle()
+    assert_explains(8)
+    assert len(view.why.credits) == 2
+    select(sales, 0)
+    assert page.why.isHidden()
+    sales.click_row(sales.page("Predict").table.view, 1)
+    assert_explains(1)
+    assert sales.space.side.isHidden()
+    sales.window.state.receive(tmp_path / "sales.csv")
+    sales.settle()
+    assert page.why.isHidden()
 
 
 def test_values_are_tried_without_changing_the_table(sales):

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from rfstudio.data.schema import Schema
-from rfstudio.data.table import cell_text
 from rfstudio.errors import InputError
 from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import button, column, label, row
@@ -95,12 +94,12 @@ class WhyView(QWidget):
         (self.number if self.level.isHidden() else self.level).setFocus()
 
     def _show_value(self) -> None:
-        if not (why := self.why) or not (study := self._state.study):
+        if not (why := self.why):
             return
         index = self.feature.value
         feature, value = why.schema.features[index], self.question.edits.get(index, why.values[index])
         if feature.levels is None:
-            own = "" if math.isnan(value) else cell_text(study.table.frame[feature.name].iloc[why.row])
+            own = "" if math.isnan(value) else why.own_text(index)
             self.number.setText(self._typed.get(index, own))
             self.number.setCursorPosition(0)
         else:

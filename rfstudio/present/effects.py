@@ -30,13 +30,14 @@ _CAUTION = """
 It shows what the forest has learnt, not what causes what. Where features go together, some of the changed \
 rows are unlike any real one."""
 _DEFINITION = """Partial dependence. The feature is set to one value in each of {n_rows:,} rows, all else stays as \
-it is, and the predictions are averaged. Each thin line is one of those rows; lines that are not parallel \
-mean that the effect depends on other features.
-
-"""
+it is, and the predictions are averaged. """
+_OF_ROWS = """Each thin line is one of those rows; lines that are not parallel mean that the effect depends on other \
+features. """
 _OF_NUMBERS = """The pale bars show where the data lie. Trust the line less where there are few. A number with many \
 values is tried from its 2nd to its 98th percentile."""
 _OF_LEVELS = "n counts the rows that have a level. Trust its dot less where there are few."
+_CODE = re.compile(r"[-+.\d]+|true|false|yes|no|[tfyn]", re.IGNORECASE)  # says nothing without its column
+_ROOM_FOR_SPREAD = 0.2  # of the line's range
 _COUNT = re.compile(r" \(n = [\d,]+\)$")
 _PAIR_DEFINITION = """Partial dependence on two features. Both are set to a cell's values in each of {n_rows:,} \
 rows, and the predictions are averaged. Numbers are tried at quantiles, so the steps are not equally wide. \
@@ -51,17 +52,21 @@ class _Outcome:
     name: str
     factor: int
     slight: float
+    short_name: str = ""  # for an axis, where the name is too long
 
     @property
     def axis(self) -> str:
-        return self.name[0].upper() + self.name[1:] + (" (%)" if self.factor > 1 else "")
+        name = self.short_name or self.name
+        return name[0].upper() + name[1:] + (" (%)" if self.factor > 1 else "")
 
     def show(self, value: float) -> str:
         return f"{value:.1f}%" if self.factor > 1 else short_number(value)
 
 
-def effect_chart(study: Study, effect: Effect, of_class: int | None = None) -> PlotChart:
-    """By default, for the class that the feature moves most."""
+def effect_chart(
+    study: Study, effect: Effect, of_class: int | None = None, with_rows: bool = False
+) -> PlotChart:
+    """By default, for the class that the feature moves most. The range of single rows flattens the mean."""
     schema = study.grown.dataset.schema
     feature, outcome = schema.features[effect.feature], _outcome(study, effect.mean, of_class)
     say, has_levels = partial(value_text, study.table, feature), feature.levels is not None
@@ -70,7 +75,7 @@ def effect_chart(study: Study, effect: Effect, of_class: int | None = None) -> P
     places = np.arange(len(shown), dtype=float) if has_levels else effect.grid
     means, curves = (
         outcome.factor * effect.mean[shown],
-        outcome.factor * effect.curves[:, shown, outcome.index],
+        outcome.factor * effect.curves[: None if with_rows else 0, shown, outcome.index],
     )
 
     def line(label: str, values: Array, ink: Ink | int) -> Series:
@@ -107,10 +112,13 @@ def effect_chart(study: Study, effect: Effect, of_class: int | None = None) -> P
     drawn = np.r_[drawn, [mark.value for mark in marks]]
     is_flat = len(drawn) > 0 and np.ptp(drawn) < outcome.slight  # a tiny wobble must not fill the chart
     limits = (drawn.min() - outcome.slight, drawn.max() + outcome.slight) if is_flat else None
+    if len(drawn) and not (is_flat or has_levels or with_rows):
+        limits = (drawn.min() - _ROOM_FOR_SPREAD * np.ptp(drawn), drawn.max())
     return PlotChart(
         title=f"Effect of {words.shorten(feature.name)}",
         sentence=_caveat(study) + sentence,
         definition=_DEFINITION.format(n_rows=effect.n_rows)
+        + _OF_ROWS * with_rows
         + (_OF_LEVELS if has_levels else _OF_NUMBERS)
         + _CAUTION,
         x_label=axis if has_levels else label,
@@ -214,7 +222,10 @@ def _outcome(study: Study, means: Array, of_class: int | None = None) -> _Outcom
         # Two classes move alike, and the second is more often the one of interest: yes, true, 1.
         of_class = 1 if dataset.n_classes == 2 else int(np.ptp(means, axis=0).argmax()) if len(means) else 0
     name = words.quoted(words.shorten(schema.classes[of_class], 24))
-    return _Outcome(of_class, f"the vote for {name}", 100, 100 * _SLIGHT)
+    short_name = f"the vote for {name}"
+    if _CODE.fullmatch(schema.classes[of_class]):
+        name = words.quoted(f"{words.shorten(schema.target, 24)} = {schema.classes[of_class]}")
+    return _Outcome(of_class, f"the vote for {name}", 100, 100 * _SLIGHT, short_name)
 
 
 def _levels_shown(effect: Effect, outcome: _Outcome) -> Array:

@@ -3,10 +3,11 @@
 import contextlib
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPainterPath
@@ -15,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsPathItem
 
 from rfstudio import words
 from rfstudio.errors import InputError
-from rfstudio.present.blocks import BarChart, Block, HeatChart, MatrixChart, ScatterChart
+from rfstudio.present.blocks import BarChart, Block, HeatChart, MatrixChart, PlotChart, ScatterChart
 from rfstudio.present.report import MOST_BARS
 from rfstudio.present.tree import TreeChart
 from rfstudio.render import theme
@@ -75,7 +76,7 @@ def draw_chart(
     most_vector_points: int = MOST_VECTOR_POINTS,
 ) -> Picture:
     """On the window's thread. `like` is a view of the chart, whose zoom and open branches are kept."""
-    with theme.using(theme.LIGHT), _hidden_view(chart, like) as view:
+    with theme.using(theme.LIGHT), _hidden_view(_with_short_legend(chart), like) as view:
         for item in view.canvas.scene().items():
             item.setCacheMode(item.CacheMode.NoCache)
             if hasattr(item, "setExportMode"):
@@ -84,6 +85,16 @@ def draw_chart(
                 item.export(most_vector_points, PRINT_DPI / PIXELS_PER_INCH)
             _measure_from(view.plot.viewRect().center(), item)
         return _record(view, _title(chart) if titled else "")
+
+
+def _with_short_legend(chart: Block) -> Block:
+    """A picture cannot be scrolled to the bars of the other groups."""
+    if not (isinstance(chart, BarChart) and (groups := chart.groups) and len(chart.names) > MOST_BARS):
+        return chart
+    kept = np.unique(groups.codes[:MOST_BARS])
+    names, inks = [groups.names[code] for code in kept], [groups.inks[code] for code in kept]
+    codes = np.searchsorted(kept, groups.codes).clip(max=len(kept) - 1)
+    return replace(chart, groups=replace(groups, names=names, codes=codes, inks=inks))
 
 
 def _measure_from(centre: QPointF, item: object) -> None:
@@ -105,6 +116,8 @@ def _size(chart: Block) -> QSize:
     line = QFontMetrics(QFont()).height()
     if isinstance(chart, BarChart):
         return QSize(WIDTH, 4 * line + max(3, min(len(chart.names), MOST_BARS)) * (line + 4))
+    if isinstance(chart, PlotChart) and chart.y_names:
+        return QSize(WIDTH, 4 * line + max(5, len(chart.y_names)) * (line + 4))
     if isinstance(chart, MatrixChart):
         return QSize(WIDTH, min(560, 130 + 26 * len(chart.names)))
     if isinstance(chart, HeatChart) and chart.rows is not None:

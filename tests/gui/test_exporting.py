@@ -22,7 +22,7 @@ from rfstudio.errors import Cancelled, InputError
 from rfstudio.forest.presets import PRESETS
 from rfstudio.forest.settings import Settings
 from rfstudio.gui import reporter
-from rfstudio.present.blocks import BarChart, ScatterChart, TableBlock
+from rfstudio.present.blocks import BarChart, Groups, Ink, ScatterChart, TableBlock
 from rfstudio.present.chart_data import chart_frame
 from rfstudio.present.contents import always_reported
 from rfstudio.present.methods import describe_methods
@@ -119,6 +119,12 @@ def test_a_picture_is_light_and_has_the_top_bars():
     assert [text for text in texts(svg) if text in names] == names[:20]
     assert "Bars (top 20 of 50)" in texts(svg)
     assert theme.LIGHT.series.encode() in svg and theme.DARK.text.encode() not in svg
+
+
+def test_a_pictures_legend_has_only_the_groups_of_its_bars(qapp):
+    groups = Groups(["Absent", "Top", "Below"], np.repeat([1, 2], 25), (Ink.SECOND, Ink.MAIN, Ink.MUTED))
+    chart = BarChart("Bars", "", "", "Size", [*map(str, range(50))], np.ones(50), None, groups)
+    assert {*texts(draw_chart(chart).svg)} & {*groups.names} == {"Top"}
 
 
 def test_html_is_self_contained_and_shows_names_as_typed(study, tmp_path):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from rfstudio.data.schema import Schema, Task
 from rfstudio.gui.page import Page
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import button, column, label, row, search_box
+from rfstudio.gui.widgets.basics import button, check_box, column, label, row, search_box
 from rfstudio.gui.widgets.card import Card
 from rfstudio.gui.widgets.choice import Choice
 from rfstudio.present.blocks import Block, TableBlock
@@ -53,6 +53,9 @@ class ImportancePage(Page):
         self.effect_on, self._on = Choice("Effect on class", 6), label("on", "muted")
         self._with = label("together with", "muted")
         self.bars, self.table, self.effect = Card("Which features matter"), Card("All features"), EffectCard()
+        self.single_rows = check_box("Single rows", lambda _: self.refresh_if_visible())
+        self.single_rows.setToolTip("Shows whether the feature acts alike in all rows")
+        self.effect.add_tool(self.single_rows)
         self.effect.add_tool(button("Close", lambda: self.show_effect(None), "link", "Close the effect"))
         self._beside = QStackedWidget()
         self._beside.addWidget(self.table)
@@ -123,9 +126,17 @@ class ImportancePage(Page):
             self.effect.clear()
             return
         analysis, of_class = needs[-1], self.effect_on.value and self.effect_on.value[0]
-        describe: Callable[..., Block] = pair_chart if self._is_pair else effect_chart
+        self.single_rows.setVisible(not self._is_pair and of_class != ALL_CLASSES)
+        with_rows = self.single_rows.isChecked() and not self.single_rows.isHidden()
+        describe: Callable[..., Block] = (
+            pair_chart if self._is_pair else partial(effect_chart, with_rows=with_rows)
+        )
         self.feed(
-            self.effect, study, (analysis,), lambda: describe(study, study[analysis], of_class), of_class
+            self.effect,
+            study,
+            (analysis,),
+            lambda: describe(study, study[analysis], of_class),
+            (of_class, with_rows),
         )
 
     @property
@@ -140,9 +151,12 @@ class ImportancePage(Page):
         self.feature.offer({None: "Click a bar, or choose…", **names})
         self.partner.offer({None: "nothing else", **names})
         classes: dict[tuple[int, str] | None, str] = {None: "the class moved most"}
+        others = schema.classes
+        if len(others) == 2:  # they move alike, and the second is shown unless the first is asked for
+            classes, others = {None: others[1]}, others[:1]
         if 2 < len(schema.classes) <= MOST_CLASSES_TOGETHER and not self._is_pair:
             classes[ALL_CLASSES, ""] = "all classes"
-        self.effect_on.offer(classes | {(i, name): name for i, name in enumerate(schema.classes)})
+        self.effect_on.offer(classes | {(i, name): name for i, name in enumerate(others)})
         self._offered = schema, self._is_pair
 
     def _pick_line(self, line: int) -> None:

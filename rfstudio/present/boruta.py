@@ -8,6 +8,7 @@ from rfstudio.analyses.boruta import MAX_ROUNDS, SIGNIFICANCE, Decision, Screeni
 from rfstudio.data.schema import Schema
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import BarChart, Groups, Ink, Mark, TableBlock
+from rfstudio.present.importance import aligned
 
 _DEFINITION = f"""Boruta adds a shuffled copy, a shadow, of each feature and grows a forest, round after round. A \
 feature scores a hit when its importance (MDA) is above every shadow's.
@@ -33,13 +34,15 @@ def boruta_chart(schema: Schema, screening: Screening) -> BarChart:
         groups=Groups(
             [each.capitalize() for each in Decision], codes, inks=(Ink.MAIN, Ink.SECOND, Ink.MUTED)
         ),
-        mark=Mark("Best shadow", factor * screening.shadow_mda, is_vertical=True),
+        mark=Mark("Best shuffled copy", factor * screening.shadow_mda, is_vertical=True),
     )
 
 
 def boruta_table(schema: Schema, screening: Screening) -> TableBlock:
     frame = boruta_frame(schema, screening).iloc[:, :4].rename(columns=str.capitalize)
-    return TableBlock("Decisions", "A hit is a round in which it beat every shadow.", _DEFINITION, frame)
+    frame["MDA"] = mda = (100 if schema.classes else 1) * screening.median_mda[_order(screening)]
+    sentence = "A hit is a round in which it beat every shuffled copy."
+    return TableBlock("Decisions", sentence, _DEFINITION, frame, {"MDA": aligned(mda)})
 
 
 def boruta_frame(schema: Schema, screening: Screening) -> pd.DataFrame:

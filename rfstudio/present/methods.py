@@ -9,6 +9,7 @@ from rfstudio import __version__, words
 from rfstudio.analyses.imputation import Method
 from rfstudio.analyses.proximity_map import Distance, ProximityMap
 from rfstudio.analyses.sweep import Sweep, Swept
+from rfstudio.data.roles import BY_CHOICE
 from rfstudio.forest.convergence import MIN_TREES
 from rfstudio.forest.presets import method_of
 from rfstudio.forest.settings import Impurity, Sampling, SplitRule, Voting
@@ -95,8 +96,19 @@ def _of_model(study: Study) -> Iterator[str]:
         yield f"We fitted {model} to predict {target} ({kind}) from {data}."
     if len(dataset.left_out):
         yield f"We excluded a further {words.count(len(dataset.left_out), 'row')} beforehand."
+    if names := _excluded_columns(study):
+        yield f"We excluded {words.count(len(names), 'column')} beforehand: {words.names(names)}."
     if np.isnan(dataset.values).any():
         yield "Missing values were not imputed: each split sent them to the side that fitted best."
+
+
+def _excluded_columns(study: Study) -> list[str]:
+    """By the user's own judgement, as with a leak."""
+    assert study.plan
+    by_boruta = frozenset[str]().union(*(pick.dropped for pick in study.picks))
+    return [
+        name for name, why in study.plan.roles.left_out.items() if why == BY_CHOICE and name not in by_boruta
+    ]
 
 
 def _of_trees(study: Study) -> Iterator[str]:
@@ -159,6 +171,8 @@ def _of_error(study: Study) -> Iterator[str]:
 def _of_analyses(study: Study) -> Iterator[str]:
     found = {topic.source: topic.result_in(study) for _, topic in topics_in(study)}
     for source, result in found.items():
+        if source.name == "selection" and study.keeps_only_confirmed and study.features_picked:
+            continue  # told with the error
         # Where no row is out of bag, a map is not of the kind that was asked for.
         variant = result.distance if isinstance(result, ProximityMap) else source.options
         if sentence := _SENTENCES.get((source.name, variant)) or _SENTENCES.get(source.name):

@@ -67,9 +67,14 @@ def test_the_methods_tell_of_excluded_rows_and_of_no_unused_group():
     assert "excluded a further 40 rows" in paragraph and "group" not in paragraph
 
 
+def test_the_methods_tell_of_excluded_columns():
+    study = grown(Choices("species").ignoring(("island", "year")))
+    assert "excluded 2 columns beforehand: “island” and “year”." in describe_methods(study).paragraph
+
+
 def test_the_data_of_effects_keep_their_names():
     one, pair = effect_of("island"), pair_of("bill_length_mm", "body_mass_g")
     study = grown(Choices("species"), one, pair)
-    frame = chart_frame(effect_chart(study, study[one]))
+    frame = chart_frame(effect_chart(study, study[one], with_rows=True))
     assert set(frame["Level"]) == {"Biscoe", "Dream", "Torgersen"} and frame["Series"].nunique() == 41
     assert chart_frame(pair_chart(study, study[pair])).notna().all(axis=None)

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 
 from rfstudio.analyses import sweep
 from rfstudio.analyses.sweep import Swept
+from rfstudio.present.methods import describe_methods
 from rfstudio.study.experiments import TUNING, sweep_of
 
 
@@ -111,6 +112,9 @@ def test_boruta_keeps_the_signals_and_brings_the_rest_back(app, tmp_path):
     app.settle()
     assert app.study.dataset.schema.feature_names == ["x2", "x5"]
     assert part.chart.is_current and len(part.chart.block.names) == 8
+    assert part.table.block.frame["MDA"].tolist() == part.chart.block.values.tolist()
+    methods = describe_methods(app.study).paragraph
+    assert methods.count("Boruta") == 1 and "beforehand" not in methods
     app.page("Error")
     app.choose("Test on", "10% held out")
     app.settle()
@@ -124,6 +128,21 @@ def test_boruta_keeps_the_signals_and_brings_the_rest_back(app, tmp_path):
     app.click("Bring the others back")
     app.settle()
     assert app.study.dataset.n_features == 8
+
+
+def test_the_few_features_in_use_can_be_listed_alone(app, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 20))).add_prefix("x")
+    frame.assign(y=frame["x7"] > 0).to_csv(tmp_path / "t.csv", index=False)
+    app.open(tmp_path / "t.csv")
+    features, unused = app.space.controls.features, tuple(frame.columns.drop(["x7", "x19"]))
+    assert not features.only_used.isVisible()
+    app.window.state.ignore_columns(unused)
+    app.settle()
+    app.check("Only those in use")
+    assert features.ticks.names == ["x7", "x19"]
+    app.window.state.use_all(unused)
+    app.settle()
+    assert len(features.ticks.names) == 20 and not features.only_used.isChecked()
 
 
 def test_the_history_returns_to_a_run_with_its_features(app):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListView, QWidget
 from rfstudio import words
 from rfstudio.data.roles import BY_CHOICE
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import button, column, label, row, search_box, styled
+from rfstudio.gui.widgets.basics import button, check_box, column, label, row, search_box, styled
 from rfstudio.render.theme import as_html
 from rfstudio.study.plan import Plan
 
@@ -79,12 +79,14 @@ class FeatureList(QWidget):
             "None", lambda: self.ticks.tick(self.ticks.names, False), "link", "Use no listed feature"
         )
         self.search = search_box("Find a column")
+        self.only_used = check_box("Only those in use", lambda _: self._list_features())
+        self.only_used.hide()
         self.list = styled(QListView(uniformItemSizes=True), "features")
         self.list.setAccessibleName("Features")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setModel(self.ticks)
         heading = row(self.heading, None, self.all, self.none, spacing=0)
-        self.setLayout(column(heading, self.search, (self.list, 1), spacing=5))
+        self.setLayout(column(heading, self.search, self.only_used, (self.list, 1), spacing=5))
         self.search.textChanged.connect(self._list_features)
         state.opened.connect(self._reset)
         state.changed.connect(self._refresh)
@@ -92,6 +94,7 @@ class FeatureList(QWidget):
     def _reset(self) -> None:
         self._plan = None
         self.search.clear()
+        self.only_used.setChecked(False)
         self.heading.setText("Features")
         self.ticks.show_names([], {})
 
@@ -102,10 +105,15 @@ class FeatureList(QWidget):
             n_columns = len(study.table.columns) - (study.plan.roles.target is not None)
             self.heading.setText(f"Features ({len(study.plan.roles.features):,} of {n_columns:,})")
             self.search.setVisible(n_columns >= _MIN_FEATURES_FOR_SEARCH)
+            is_sparse = len(study.plan.roles.left_out) >= _MIN_FEATURES_FOR_SEARCH
+            self.only_used.setVisible(is_sparse)
+            self.only_used.setChecked(is_sparse and self.only_used.isChecked())
             self._list_features()
 
     def _list_features(self) -> None:
         if self._state.study and self._plan:
             roles, wanted = self._plan.roles, self.search.text().strip().casefold()
             names = [name for name in self._state.study.table.columns if name != roles.target]
+            if self.only_used.isChecked():
+                names = [name for name in names if name not in roles.left_out]
             self.ticks.show_names([name for name in names if wanted in name.casefold()], roles.left_out)

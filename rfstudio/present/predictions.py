@@ -24,6 +24,7 @@ from rfstudio.study.study import Study
 
 _MOST_OWN_COLUMNS, _MOST_CLASSES_SHOWN = 40, 6
 _ROUNDING = 1e-12
+_USUAL_GAPS = 1 / 3  # of the training rows; then a gap would be noted on most lines, and bury the other notes
 
 _DEFINITION = f"""All trees vote on each new row.
 
@@ -32,7 +33,8 @@ class for about {COVERAGE:.0%} of rows.
 Numbers: lower to upper is a {COVERAGE:.0%} interval, the prediction ± the {COVERAGE:.0%} point of the out-of-bag \
 misses. It holds on average over rows like the training rows, and is the same width for all.
 
-A novel row is unlike the training rows, so trust its prediction less. About one ordinary row in twenty is flagged."""
+A novel row is unlike the training rows, so trust its prediction less. About one ordinary row in twenty is flagged. \
+A note names the row's gaps, except in columns that are often empty."""
 
 
 def predictions_frame(study: Study, found: Predictions) -> pd.DataFrame:
@@ -56,7 +58,7 @@ def predictions_table(
     study: Study, found: Predictions, most_classes: int = _MOST_CLASSES_SHOWN
 ) -> TableBlock:
     assert study.new_file
-    answers, classes = _answers(study, found), study.grown.dataset.schema.classes
+    answers, classes = _answers(study, found, is_brief=True), study.grown.dataset.schema.classes
     shares = [f"votes:{name}" for name in classes if f"votes:{name}" in answers]
     shown = {
         name.capitalize(): values
@@ -66,9 +68,8 @@ def predictions_table(
     first = {"Row": np.arange(len(study.new_file.table.frame)) + 1, "Predicted": shown.pop("Predicted")}
     if found.test:
         target = study.grown.dataset.schema.target
-        first["Actual"] = study.new_file.table.frame[
-            pair_columns(study.new_file.table, [target])[target]
-        ].array
+        actual = study.new_file.table.frame[pair_columns(study.new_file.table, [target])[target]]
+        first["Actual"] = (actual.astype("category").map(cell_text, "ignore") if classes else actual).array
     if len(shares) > most_classes:
         votes: dict[str, object] = {"Votes": found.newcomers.votes.shares.max(axis=1)}
     else:
@@ -113,9 +114,9 @@ def prediction_notices(study: Study, found: Predictions | None) -> list[Notice]:
     return notices
 
 
-def _answers(study: Study, found: Predictions) -> dict[str, object]:
+def _answers(study: Study, found: Predictions, is_brief: bool = False) -> dict[str, object]:
     schema, votes, miss = study.grown.dataset.schema, found.newcomers.votes, found.tolerated_miss
-    flags = {"novel": found.newcomers.novelty.is_novel, "note": _notes(study, found)}
+    flags = {"novel": found.newcomers.novelty.is_novel, "note": _notes(study, found, is_brief)}
     if found.clusters is not None:
         return {"predicted": pd.Categorical([f"Cluster {number + 1}" for number in found.clusters]), **flags}
     if not schema.classes:
@@ -139,11 +140,13 @@ def _answers(study: Study, found: Predictions) -> dict[str, object]:
     }
 
 
-def _notes(study: Study, found: Predictions) -> Array:
+def _notes(study: Study, found: Predictions, is_brief: bool) -> Array:
     assert study.new_rows and study.new_rows.values is not None
     names, votes = study.grown.dataset.schema.feature_names, found.newcomers.votes
+    most_gaps = len(study.table.frame) * (_USUAL_GAPS if is_brief else 1)
+    is_notable = np.array([study.table.columns[name].n_missing <= most_gaps for name in names])
     gaps = _by_pattern(
-        np.isnan(study.new_rows.values),
+        np.isnan(study.new_rows.values) & is_notable,
         lambda places: f"missing: {words.listing([names[place] for place in places])}" * bool(len(places)),
     )
     ties = np.where(votes.tied & (found.clusters is None), "tied vote", "")

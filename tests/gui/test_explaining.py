@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 
 from rfstudio.present.blocks import HeatChart
 from rfstudio.study.effects import effect_of
@@ -76,6 +76,38 @@ def test_classes_are_shown_singly_or_together_and_explained_in_turn(app):
     assert app.window.width() == 1280
 
 
+def test_an_effect_fills_its_chart_until_single_rows_are_asked_for(sales):
+    page = sales.page("Importance")
+    sales.choose("Effect of", "sold")
+    sales.settle()
+    (mean,) = page.effect.block.series
+    assert np.ptp(mean.y) > 0.7 * page.effect.view.plot.viewRect().height()
+    sales.check("Single rows")
+    assert len(page.effect.block.series) == 41 and "thin line" in page.effect.block.definition
+
+
+def test_a_coded_class_is_named_with_its_column_and_usual_gaps_go_unnoted(app, tmp_path):
+    age = np.arange(90.0)
+    frame = pd.DataFrame(
+        {"age": age % 30, "pool": np.where(age % 4, np.nan, age), "survived": 1 * (age % 30 < 9)}
+    )
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    app.open(tmp_path / "t.csv")
+    page = app.page("Importance")
+    app.choose("Effect of", "age")
+    app.settle()
+    assert "the vote for “survived = 1” falls" in page.effect.block.sentence
+    assert page.effect_on.currentText() == "1"
+    app.choose("Effect on class", "0")
+    assert "“survived = 0” rises" in page.effect.block.sentence
+    frame.assign(age=frame["age"].mask(age == 1)).to_csv(tmp_path / "new.csv", index=False)
+    app.window.state.receive(tmp_path / "new.csv")
+    app.settle()
+    assert app.space.predict.table.block.frame["Actual"].tolist() == frame["survived"].astype(str).tolist()
+    notes = app.space.predict.table.block.frame["Note"].dropna()
+    assert "missing: age" in notes[1] and not notes.str.contains("missing: .*pool").any()
+
+
 def test_a_new_row_is_explained_beside_its_actual_value(sales, tmp_path):
     new = pd.read_csv(tmp_path / "sales.csv")[:9].assign(size=np.arange(9) * 10 + 20.125)
     new.rename(columns=str.upper).to_csv(tmp_path / "new.csv", index=False)
@@ -89,7 +121,9 @@ def test_a_new_row_is_explained_beside_its_actual_value(sales, tmp_path):
         sales.wait(lambda: view.why)
         assert view.why.total == pytest.approx(page.table.block.frame["Predicted"][row])
 
-    sales.click_row(page.table.view, 8)
+    sales.click_row(page.table.view, 7)
+    assert_explains(7)
+    sales.qtbot.keyClick(page.table.view, Qt.Key.Key_Down)
     assert_explains(8)
     sales.choose("Feature to change", "size")
     assert view.number.text() == "100.125"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QTimer
 from PySide6.QtWidgets import QFrame
 
 from rfstudio.data.matching import pair_columns
@@ -17,6 +17,7 @@ from rfstudio.gui.state import AppState
 from rfstudio.gui.widgets.basics import ElidedLabel, button, column, label, row, styled
 from rfstudio.gui.widgets.card import Card, Identity
 from rfstudio.gui.widgets.notices import NoticeList
+from rfstudio.gui.widgets.table import FrameView
 from rfstudio.present.notices import condense
 from rfstudio.present.predictions import prediction_notices, predictions_frame, predictions_table
 from rfstudio.present.why import Why, tell_why_new
@@ -104,6 +105,7 @@ class PredictPage(Page):
         )
         tools = row((self.name, 1), self.match, another, close, self.export, spacing=6)
         self.why, self._hint = WhyPane(state), label("Click a row to see why", "muted")
+        self._cursor: QItemSelectionModel | None = None
         self.table.add_tool(self._hint)
         self.table.picked.connect(self.why.explain)
         self.setLayout(column(tools, self.notices, (row((self.table, 1), self.why), 1), spacing=6))
@@ -126,6 +128,13 @@ class PredictPage(Page):
             )
         else:
             self.feed(self.table, study, (analysis,), lambda: predictions_table(study, study[analysis]))
+        if isinstance(view := self.table.view, FrameView) and view.selectionModel() is not self._cursor:
+            self._cursor = view.selectionModel()  # each frame has its own
+            self._cursor.currentRowChanged.connect(self._follow_keys)
+
+    def _follow_keys(self, cell: QModelIndex) -> None:
+        if cell.isValid() and self.why.isVisible() and isinstance(view := self.table.view, FrameView):
+            self.why.explain(int(view.rows.order[cell.row()]))
 
     def _unmatched(self, study: Study) -> list[str]:
         """The features that the user has matched, or has yet to."""

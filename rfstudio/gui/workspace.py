@@ -33,11 +33,9 @@ class Workspace(QWidget):
         self._state, self._commands = state, commands
         header = self._build_header()
         self.controls, self.verdict = Controls(state, commands.train), VerdictPanel(state)
-        self.overview, self.data, self.error = (
-            OverviewPage(state),
-            DataPage(state),
-            ErrorPage(state, commands),
-        )
+        self.overview = OverviewPage(state)
+        self.data = DataPage(state)
+        self.error = ErrorPage(state, commands)
         self.importance, self.map = ImportancePage(state), MapPage(state, commands)
         self.cases, self.tune = CasesPage(state, commands), TunePage(state, commands)
         self.trees, self.predict = TreesPage(state), PredictPage(state, commands)

@@ -6,39 +6,47 @@ and finds the best side for the gaps.
 
 import math
 
-from rfstudio.kernels.jit import step
-from rfstudio.kernels.layout import Columns
+import numpy as np
+
+from rfstudio.kernels import lanes
+from rfstudio.kernels.jit import ix, pick, step
+from rfstudio.kernels.lanes import NARROW, load, store
+from rfstudio.kernels.layout import Array, Columns
 from rfstudio.kernels.random import uniform
-from rfstudio.kernels.scratch import Cut, Node, Scratch
+from rfstudio.kernels.scratch import Cut
 
 GAP_RANK = 2
 
 
 @step
 def draw_threshold(
-    columns: Columns, feature: int, scratch: Scratch, node: Node, lowest: int, highest: int
+    columns: Columns, feature: int, random: Array, ranks: Array, count: int, lowest: int, highest: int
 ) -> tuple[float, int]:
-    """Uniform between the node's extremes. Reduces `scratch.own.rank`, and returns the last rank below too."""
+    """Uniform between the node's extremes. Returns the last rank below it too."""
     first, missing_rank = columns.first_distinct[feature], columns.missing_rank[feature]
     if highest == missing_rank:
         highest = lowest
-        for i in range(node.size):
-            highest = max(highest, scratch.own.rank[i] * (scratch.own.rank[i] != missing_rank))
-    low = columns.distinct[first + lowest]
-    high = columns.distinct[first + highest]
-    share = uniform(scratch.random)
+        for i in range(count):
+            highest = max(highest, ranks[i] * (ranks[i] != missing_rank))
+    low, high = columns.distinct[ix(first + lowest)], columns.distinct[ix(first + highest)]
+    share = uniform(random)
     threshold = (1 - share) * low + share * high
     if not low <= threshold < high:
         threshold = low
-    while highest - lowest > 1:
-        middle = (lowest + highest) >> 1
-        if columns.distinct[first + middle] <= threshold:
-            lowest = middle
-        else:
-            highest = middle
-    for i in range(node.size):
-        scratch.own.rank[i] = int(scratch.own.rank[i] > lowest) + int(scratch.own.rank[i] == missing_rank)
+    remaining = highest - lowest
+    while remaining > 1:
+        half = remaining >> 1
+        lowest = pick(columns.distinct[ix(first + lowest + half)] <= threshold, lowest + half, lowest)
+        remaining -= half
     return threshold, lowest
+
+
+@step
+def reduce_ranks(ranks: Array, count: int, last_below: int, missing_rank: int) -> None:
+    for first in range(0, count, NARROW):
+        block = load(ranks, first)
+        is_above = lanes.add_truths(lanes.filled(np.int32(0)), block > last_below)
+        store(ranks, first, lanes.add_truths(is_above, block == missing_rank))
 
 
 @step

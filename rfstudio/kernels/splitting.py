@@ -1,7 +1,7 @@
 """Chooses the split of one node.
 
 Gini and variance go by tallies (`narrowing`), which is quick. The rest puts the rows in order and scans them:
-entropy, random cuts, very many classes, and categories with more than two.
+entropy, very many classes, and categories with more than two classes or with random cuts.
 """
 
 import math
@@ -16,7 +16,7 @@ from rfstudio.kernels.narrowing import GAVE_UP, NO_RANK, best_cut
 from rfstudio.kernels.ordering import order_items
 from rfstudio.kernels.packing import pack_node
 from rfstudio.kernels.random import below
-from rfstudio.kernels.random_cuts import GAP_RANK, draw_threshold, in_real_ranks
+from rfstudio.kernels.random_cuts import GAP_RANK, draw_threshold, in_real_ranks, reduce_ranks
 from rfstudio.kernels.scanning import best_threshold
 from rfstudio.kernels.scratch import (
     FEW_ENTRIES,
@@ -42,7 +42,7 @@ def choose_split(
     the `n_known` constants inherited from the parent uses up a try, but costs no look at the rows.
     """
     packing = pack_node(scratch, node, node.size > FEW_ENTRIES and columns.most_ranks > FEW_RANKS)
-    can_tally = not (rules.by_entropy or rules.random_cuts) and node.n_labels <= MAX_TALLIED_LABELS
+    can_tally = not rules.by_entropy and node.n_labels <= MAX_TALLIED_LABELS
     is_labelled = not (rules.by_entropy or node.n_labels > 2)
     unbeatable = math.inf
     if node.n_labels == 2 and not rules.by_entropy:
@@ -63,7 +63,7 @@ def choose_split(
         features[ix(first_untried)] = feature
 
         cut, is_constant, is_done = best, False, False
-        if can_tally and not (columns.is_category[feature] and node.n_labels > 2):
+        if can_tally and not (columns.is_category[feature] and (node.n_labels > 2 or rules.random_cuts)):
             cut, is_constant, is_done = _try_by_tallies(columns, rules, feature, scratch, node, packing, best)
         if not is_done:
             if not is_labelled:
@@ -91,13 +91,21 @@ def _try_by_tallies(
     A number's gaps rank last, so the first round tries them on the right and alone. The second tries them on the left.
     """
     is_category, missing_rank = columns.is_category[ix(feature)], columns.missing_rank[ix(feature)]
-    gaps_go_left = False
+    gaps_go_left, threshold, last_below = False, math.nan, 0
     while True:
         is_merged, count, lowest, highest = gather(columns, feature, scratch, node, packing, not is_category)
         if lowest == highest:
             return best, True, True
         entries = scratch.kept if is_merged else scratch.own
         has_gaps = highest == missing_rank
+        gap_rank = missing_rank
+        if rules.random_cuts:
+            if not gaps_go_left:
+                threshold, last_below = draw_threshold(
+                    columns, feature, scratch.random, entries.rank, count, lowest, highest
+                )
+            reduce_ranks(entries.rank, count, last_below, missing_rank)
+            lowest, highest, gap_rank = 0, GAP_RANK, GAP_RANK
         if is_category:
             entries = scratch.levels
             count, lowest, highest = rank_levels(scratch, node, packing, lowest, highest, rules.min_leaf)
@@ -106,7 +114,7 @@ def _try_by_tallies(
         elif gaps_go_left:
             lowest -= 1
             highest -= 1  # any wider, and the span could need strides that are not there
-            rank_gaps_first(entries.rank, count, missing_rank, lowest)
+            rank_gaps_first(entries.rank, count, gap_rank, lowest)
 
         score, last_left, left_weight = best_cut(
             scratch, entries, count, (lowest, highest), node, packing, rules.min_leaf, best.score
@@ -119,6 +127,8 @@ def _try_by_tallies(
             best = Cut(score, left_weight, last_left, gaps_right, 0, math.nan)
             if is_category:
                 best = subset_of(best, scratch, count, node, missing_rank)
+            elif rules.random_cuts:
+                best = in_real_ranks(best, threshold, last_below, missing_rank)
         if is_category or gaps_go_left or not has_gaps:
             return best, False, True
         gaps_go_left = True
@@ -135,7 +145,10 @@ def _try_in_order(
     is_random = rules.random_cuts and not columns.is_category[feature]
     threshold, last_below = math.nan, 0
     if is_random:
-        threshold, last_below = draw_threshold(columns, feature, scratch, node, lowest, highest)
+        threshold, last_below = draw_threshold(
+            columns, feature, scratch.random, scratch.own.rank, node.size, lowest, highest
+        )
+        reduce_ranks(scratch.own.rank, node.size, last_below, missing_rank)
         lowest = 0
         highest = GAP_RANK if highest == missing_rank else 1
     count = order_items(scratch, node, lowest, highest, rules.by_entropy)

@@ -105,10 +105,8 @@ def residual_chart(accuracy: Accuracy) -> ScatterChart:
 
 
 def residual_histogram(accuracy: Accuracy) -> PlotChart:
-    residuals, sentence = (
-        (accuracy.dataset.target - accuracy.votes.predicted)[accuracy.votes.covered],
-        NONE_JUDGED,
-    )
+    residuals = (accuracy.dataset.target - accuracy.votes.predicted)[accuracy.votes.covered]
+    sentence = NONE_JUDGED
     if len(residuals):
         low, high = map(words.number, np.quantile(residuals, (0.05, 0.95)))
         sentence = f"Nine in ten lie between {low} and {high}."

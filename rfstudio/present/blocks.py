@@ -89,7 +89,7 @@ class PlotChart(Block):
     y_range: tuple[float, float] | None = None
     x_ticks: Ticks | None = None
     y_names: Sequence[str] | None = None  # for y = 0, 1, ...
-    spread: Series | None = None  # counts, as low bars on no scale: along x, or beside `y_names`
+    spread: Series | None = None  # counts, as low bars along x on no scale
 
 
 @dataclass(frozen=True, eq=False)

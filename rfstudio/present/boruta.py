@@ -21,7 +21,8 @@ selecting is optimistic, since the same rows chose the features."""
 
 
 def boruta_chart(schema: Schema, screening: Screening) -> BarChart:
-    order, factor = _order(screening), 100 if schema.classes else 1
+    order = _order(screening)
+    factor = 100 if schema.classes else 1
     codes = _codes(screening)[order]
     return BarChart(
         title="Which features carry a signal",

@@ -33,11 +33,9 @@ A bootstrap of n rows misses a row with probability (1 − 1/n)ⁿ, which nears 
 
 
 def trees_chart(fit: Fit, diversity: Diversity) -> PlotChart:
-    unit, errors, sentence = (
-        ErrorUnit.of(fit.dataset.schema, fit.settings),
-        diversity.tree_errors,
-        NONE_JUDGED,
-    )
+    unit = ErrorUnit.of(fit.dataset.schema, fit.settings)
+    errors = diversity.tree_errors
+    sentence = NONE_JUDGED
     if len(errors):
         tree = "A tree of a fold" if fit.is_cross_validated else "A tree"
         sentence = (

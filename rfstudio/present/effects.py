@@ -73,10 +73,8 @@ def effect_chart(
     shown = _levels_shown(effect, outcome) if has_levels else np.arange(len(effect.grid))
     names = [say(value) for value in effect.grid[shown]]
     places = np.arange(len(shown), dtype=float) if has_levels else effect.grid
-    means, curves = (
-        outcome.factor * effect.mean[shown],
-        outcome.factor * effect.curves[: None if with_rows else 0, shown, outcome.index],
-    )
+    means = outcome.factor * effect.mean[shown]
+    curves = outcome.factor * effect.curves[: None if with_rows else 0, shown, outcome.index]
 
     def line(label: str, values: Array, ink: Ink | int) -> Series:
         x, y = (values, places) if has_levels else (places, values)
@@ -149,10 +147,8 @@ def top_charts(study: Study, effects: Sequence[Effect]) -> list[PlotChart]:
 def pair_chart(study: Study, pair: PairEffect, of_class: int | None = None) -> HeatChart:
     features = [study.grown.dataset.schema.features[index] for index in pair.features]
     outcome = _outcome(study, pair.mean.reshape(-1, pair.mean.shape[2]), of_class)
-    values, sides = (
-        outcome.factor * pair.mean[:, :, outcome.index].T,
-        list(zip(features, pair.grids, strict=True)),
-    )
+    values = outcome.factor * pair.mean[:, :, outcome.index].T
+    sides = list(zip(features, pair.grids, strict=True))
     if features[0].levels is not None and features[1].levels is None:  # names have more room at the side
         values, sides = values.T, sides[::-1]
     x_label, y_label = (words.shorten(feature.name, 30) for feature, _ in sides)

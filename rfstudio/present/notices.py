@@ -43,9 +43,14 @@ def _of_optimism(study: "Study") -> Iterator[Notice]:
         flaw = f"on these same rows, so the error is optimistic{_tainting(study, pick)}"
         if study.plan and pick.target != study.plan.roles.target:
             flaw = "for another target"
+        chooser = "Boruta" if study.is_by_boruta(pick) else "Ranking by importance"
         offer = Offer("Bring them back", Change.USE_COLUMNS, columns=names)
         yield Notice(
-            "selected", f"Boruta left out {words.count(len(names), 'feature')} {flaw}.", None, (offer,), True
+            "selected",
+            f"{chooser} left out {words.count(len(names), 'feature')} {flaw}.",
+            None,
+            (offer,),
+            True,
         )
     if pick := study.settings_picked:
         yield Notice(

@@ -21,10 +21,8 @@ nor the flattery of features that were selected on these rows. A link can also b
 
 def reality_chart(study: Study, check: RealityCheck) -> PlotChart:
     assert study.dataset
-    unit, errors = (
-        ErrorUnit.of(study.dataset.schema, check.settings, as_aimed=True),
-        np.array(check.shuffled_errors),
-    )
+    unit = ErrorUnit.of(study.dataset.schema, check.settings, as_aimed=True)
+    errors = np.array(check.shuffled_errors)
     dots = Series(
         "Shuffled target",
         np.arange(len(errors)),
@@ -36,10 +34,8 @@ def reality_chart(study: Study, check: RealityCheck) -> PlotChart:
     real = Mark(
         f"Real target, {words.count(check.settings.n_trees, 'tree')}", unit.factor * check.error, ink=Ink.MAIN
     )
-    names, top = (
-        [str(turn + 1) for turn in range(len(errors))],
-        unit.factor * np.fmax.reduce([*errors, check.error, 0]),
-    )
+    names = [str(turn + 1) for turn in range(len(errors))]
+    top = unit.factor * np.fmax.reduce([*errors, check.error, 0])
     sentence = _sentence(check, unit)
     if study.features_picked:
         sentence = f"Unreliable, as these rows chose the features. {sentence}"

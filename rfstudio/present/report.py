@@ -152,7 +152,8 @@ def _notices(study: Study) -> list[Text]:
 def _settings(study: Study) -> Facts:
     fit, choices = study.grown, study.choices
     known, dataset = fit.settings, fit.dataset
-    method, units = method_of(known, dataset), "groups" if study.group else "rows"
+    method = method_of(known, dataset)
+    units = "groups" if study.group else "rows"
     size = f", {100 * known.sample_size:g}% of the {units}" if known.sample_size else ""
     impurity = settings.IMPURITY_NAMES[known.impurity] if dataset.n_classes else "Variance"
     lines = {

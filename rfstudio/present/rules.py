@@ -76,10 +76,8 @@ def _either(names: list[str], limit: int) -> str:
 
 def _neighbours(values: Array, threshold: float) -> tuple[int, int]:
     """The rows with the nearest value on either side. Any limit between them sorts the table alike."""
-    below, above = (
-        np.where(values <= threshold, values, -np.inf),
-        np.where(values > threshold, values, np.inf),
-    )
+    below = np.where(values <= threshold, values, -np.inf)
+    above = np.where(values > threshold, values, np.inf)
     return int(below.argmax()), int(above.argmin())
 
 

@@ -55,13 +55,11 @@ def tell_row(study: Study, row: int) -> RowStory:
         index, votes, source = others.place_of(row), others.votes, "All trees'"
         values, lines = others.values[index], [f"Not trained on: {REASONS[others.reasons[index]]}."]
     else:
-        index, votes, source, values, lines = (
-            place,
-            fit.oob,
-            SHORT[measure_accuracy(fit).unseen],
-            dataset.values[place],
-            [],
-        )
+        index = place
+        votes = fit.oob
+        source = SHORT[measure_accuracy(fit).unseen]
+        values = dataset.values[place]
+        lines = []
     if not schema.is_unsupervised and (actual := cell_text(study.table.frame[schema.target].iloc[row])):
         lines.insert(0, f"{words.shorten(schema.target, 30)}: {words.shorten(actual, 40)}")
     if not votes.n_voters[index]:
@@ -83,7 +81,8 @@ def tell_row(study: Study, row: int) -> RowStory:
             for number, kind, figure in zip(dataset.rows[rows].tolist(), kinds, figures, strict=True)
         ]
 
-    nearest, shares = find_nearest(fit, values, place), leading_votes(votes, index) if schema.classes else []
+    nearest = find_nearest(fit, values, place)
+    shares = leading_votes(votes, index) if schema.classes else []
     return RowStory(
         outcome="\n".join(lines),
         votes_heading=f"{source} votes",
@@ -103,11 +102,9 @@ def scores_unasked(study: Study) -> bool:
 
 def tell_standing(study: Study, row: int) -> str:
     """The row's outlier score and cluster, as far as they are known yet."""
-    place, outliers, clustering = (
-        study.grown.dataset.place_of(row),
-        study.result(OUTLIERS),
-        study.result(CLUSTERS),
-    )
+    place = study.grown.dataset.place_of(row)
+    outliers = study.result(OUTLIERS)
+    clustering = study.result(CLUSTERS)
     if place is None:
         return ""
     score = (
@@ -164,7 +161,8 @@ def _values(study: Study, row: int) -> pd.DataFrame:
 def _summary(study: Study, rows: Array) -> str:
     cases = gather_cases(study)
     schema, actual = cases.schema, cases.actual[rows]
-    known, lines = actual[~np.isnan(actual)], []
+    known = actual[~np.isnan(actual)]
+    lines = []
     if (
         schema.task is Task.CLASSIFICATION
         and (labels := study.table.frame[schema.target].iloc[rows]).notna().any()

@@ -35,7 +35,8 @@ def tell_convergence(convergence: Convergence, accuracy: Accuracy) -> str:
 
 
 def settling_chart(fit: Fit, settling: Settling) -> PlotChart:
-    accuracy, steps = measure_accuracy(fit), settling.steps if fit.n_trees > 1 else ()
+    accuracy = measure_accuracy(fit)
+    steps = settling.steps if fit.n_trees > 1 else ()
     spreads = np.array([_in_error_units(step.spread, accuracy) for step in steps])
     limit = _in_error_units(settling.steps[-1].tolerance, accuracy)
     dots = Series(

@@ -25,10 +25,8 @@ The lowest of many errors is a little too low, because it was picked for being l
 
 def sweep_chart(study: Study, sweep: Sweep) -> PlotChart:
     assert study.dataset and study.known_settings
-    unit, places = (
-        ErrorUnit.of(study.dataset.schema, sweep.settings, as_aimed=True),
-        np.arange(len(sweep.points)),
-    )
+    unit = ErrorUnit.of(study.dataset.schema, sweep.settings, as_aimed=True)
+    places = np.arange(len(sweep.points))
     errors, low, high = unit.factor * np.array([(point.error, *point.interval) for point in sweep.points]).T
 
     def describe(place: int) -> str:

@@ -49,7 +49,9 @@ def roc_chart(accuracy: Accuracy, positive: int, threshold: float | None = None)
 
 
 def precision_chart(accuracy: Accuracy, positive: int, threshold: float | None = None) -> PlotChart:
-    trace, sentence, marks = trace_thresholds(accuracy, positive), _UNDEFINED, []
+    trace = trace_thresholds(accuracy, positive)
+    sentence = _UNDEFINED
+    marks = []
     if trace.is_defined:
         sentence = f"Average precision {trace.average_precision:.3f}; guessing {trace.precision[-1]:.3f}."
         marks = [Mark("Guessing", 100 * trace.precision[-1])]

@@ -121,7 +121,8 @@ def tell_path(table: Table, dataset: Dataset, chart: TreeChart, row: int) -> lis
         lines = [f"{says}{verdict}. The row {seen}."]
     for step, (node, child) in enumerate(pairwise(chart.path), start=1):
         value = _cell(table.frame[tree.schema.features[tree.split(node).feature].name].iloc[row])
-        question, answer = chart.question(node), "yes" if child == tree.left[node] else "no"
+        question = chart.question(node)
+        answer = "yes" if child == tree.left[node] else "no"
         reason = (
             "is missing, which counts as" if not value and question.gaps else f"is {value or 'missing'}, so"
         )

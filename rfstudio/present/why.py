@@ -100,7 +100,8 @@ def _tell(
         of_class = (
             int((dataset.target if schema.is_unsupervised else before.predicted)[0]) if schema.classes else 0
         )
-    found, factor = jury.explain(values, of_class, progress), 100 if schema.classes else 1
+    found = jury.explain(values, of_class, progress)
+    factor = 100 if schema.classes else 1
 
     notes = [
         "Without a target, this only tells why the row looks real, not shuffled."

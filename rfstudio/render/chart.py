@@ -148,7 +148,8 @@ class ChartView(QWidget, Generic[Chart]):
         return self.plot.mapSceneToView(self.canvas.mapToScene(pixel.toPoint()))
 
     def _watch_for_click(self, event: QMouseEvent) -> None:
-        start, self._pressed_at = self._pressed_at, event.position() if event.isBeginEvent() else None
+        start = self._pressed_at
+        self._pressed_at = event.position() if event.isBeginEvent() else None
         is_click = (
             event.isEndEvent() and start is not None and (event.position() - start).manhattanLength() < 5
         )

@@ -19,10 +19,8 @@ def style_points(chart: ScatterChart) -> tuple[Array, list[Marker], list[Entry]]
     styles, markers, entries = _colour_points(chart)
     if chart.hollow is None or not chart.hollow.any():
         return styles, markers, entries
-    rings, entry = (
-        [Marker(marker.colour, "ring") for marker in markers],
-        Entry("Not trained on", Marker(theme.current().muted, "ring")),
-    )
+    rings = [Marker(marker.colour, "ring") for marker in markers]
+    entry = Entry("Not trained on", Marker(theme.current().muted, "ring"))
     return styles + len(markers) * chart.hollow, markers + rings, [*entries, entry]
 
 

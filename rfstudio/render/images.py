@@ -128,7 +128,8 @@ def _size(chart: Block) -> QSize:
 @contextlib.contextmanager
 def _hidden_view(chart: Block, like: ChartView[Any] | None) -> Iterator[ChartView[Any]]:
     copied = like if like and (like.is_zoomed or isinstance(like, TreeView)) else None
-    view, size = VIEWS[type(chart)](True), copied.size() if copied else _size(chart)
+    view = VIEWS[type(chart)](True)
+    size = copied.size() if copied else _size(chart)
     try:
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.resize(size)

@@ -93,10 +93,8 @@ class PointCloud(ViewFillingItem):
         self._fragments.resize(len(shown))
         fragments = self._fragments.ndarray()
         fragments[:] = (0, 0, 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
-        fragments[:, 0], fragments[:, 1] = (
-            np.rint(x[shown] * ratio) / ratio,
-            np.rint(y[shown] * ratio) / ratio,
-        )
+        fragments[:, 0] = np.rint(x[shown] * ratio) / ratio
+        fragments[:, 1] = np.rint(y[shown] * ratio) / ratio
         fragments[:, 3] = self._styles[shown] * side
         arguments: tuple[Any, ...] = (*self._fragments.drawargs(), self._stamps(side, ratio))
         painter.drawPixmapFragments(*arguments)

@@ -21,18 +21,18 @@ class Pins(ViewFillingItem):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         to_pixels, colours, metrics = painter.transform(), theme.current(), QFontMetrics(self._font)
-        area, taken, ground = to_pixels.mapRect(self.boundingRect()), list[QRectF](), QColor(colours.surface)
+        area = to_pixels.mapRect(self.boundingRect())
+        taken = list[QRectF]()
+        ground = QColor(colours.surface)
         ground.setAlphaF(0.85)
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self._font)
         painter.setPen(line_pen(colours.text, 1.5))
         for x, y, label in self._pins:
-            centre, width, height = (
-                to_pixels.map(QPointF(x, y)),
-                metrics.horizontalAdvance(label) + 6,
-                metrics.height(),
-            )
+            centre = to_pixels.map(QPointF(x, y))
+            width = metrics.horizontalAdvance(label) + 6
+            height = metrics.height()
             painter.drawRect(QRectF(centre.x() - _RADIUS, centre.y() - _RADIUS, 2 * _RADIUS, 2 * _RADIUS))
             corners = (
                 (dx, dy)

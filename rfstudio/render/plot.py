@@ -28,6 +28,10 @@ class PlotView(ChartView[PlotChart]):
         entries = [Entry(series.label, self._add(series, opacity)) for series in chart.series]
         if chart.spread and chart.spread.y.any():
             entries.append(Entry(chart.spread.label, self._add_spread(chart, chart.spread)))
+        for place in range(len(chart.y_names or ())):  # leads the eye from a name to its dot
+            guide = pg.InfiniteLine(place, angle=0, pen=line_pen(theme.current().muted, 1, 0.2))
+            guide.setZValue(-1)
+            self.plot.addItem(guide)
         for mark in chart.marks:
             if np.isfinite(mark.value):
                 self.plot.addItem(
@@ -71,14 +75,10 @@ class PlotView(ChartView[PlotChart]):
         return spot if self.plot.viewRect().contains(spot) else None
 
     def _add_spread(self, chart: PlotChart, spread: Series) -> Marker:
-        is_sideways, colour = chart.y_names is not None, theme.current().marked
-        low, high = _ranges(chart)[not is_sideways]
-        edge = low - (high - low) * (_X_PADDING if is_sideways else _Y_PADDING)
+        colour, (low, high) = theme.current().marked, _ranges(chart)[1]
         lengths = _SPREAD_SHARE * (high - low) * spread.y / spread.y.max()
-        if is_sideways:
-            bars = pg.BarGraphItem(y=spread.x, x0=edge, width=lengths, height=0.6)
-        else:
-            bars = pg.BarGraphItem(x=spread.x, y0=edge, height=lengths, width=0.92 * _bar_width(spread))
+        edge = low - (high - low) * _Y_PADDING
+        bars = pg.BarGraphItem(x=spread.x, y0=edge, height=lengths, width=0.92 * _bar_width(spread))
         bars.setOpts(brush=colour, pen=pg.mkPen(None))
         bars.setZValue(-1)
         self.plot.addItem(bars)

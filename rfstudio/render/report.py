@@ -32,7 +32,8 @@ def write_report(
     refuse_to_overwrite([path], study.sources)
     progress = progress or Progress()
     progress.begin(f"Writing {path.name}")
-    report, pictures = report_of(study, command), {}
+    report = report_of(study, command)
+    pictures = {}
     with replacing(path) as draft:
         for number, chart in enumerate(report.charts, start=1):
             progress.check()

@@ -103,10 +103,8 @@ class TreeItem(ViewFillingItem):
     ) -> None:
         look, is_folded = self._nodes, (self._tree.left > 0) & ~self.is_open
         even, full_width = 2 * room.min(axis=1), self.getViewBox().width()
-        lines, bars = (
-            nodes[is_line[nodes]],
-            nodes[~is_line[nodes] & (even[nodes] >= _NARROWEST_BAR)][:_MAX_BARS],
-        )
+        lines = nodes[is_line[nodes]]
+        bars = nodes[~is_line[nodes] & (even[nodes] >= _NARROWEST_BAR)][:_MAX_BARS]
         for node in bars.tolist():
             width, height = min(even[node] - 3, _WIDEST_BAR), min(0.5 * pitch, 8)
             look.paint_bar(painter, node, QRectF(x[node] - width / 2, y[node] - height / 2, width, height))
@@ -114,10 +112,8 @@ class TreeItem(ViewFillingItem):
             # A line leans to the side that has room, and stays inside the picture while its node does.
             start = max(x[node] - room[node, 0] + 2, min(1, x[node] - _NARROWEST_LINE / 2))
             end = min(x[node] + room[node, 1] - 2, max(full_width - 3, x[node] + _NARROWEST_LINE / 2))
-            width, height = (
-                min(look.line_width(node), end - start, _WIDEST_LINE),
-                min(pitch - 1, look.line + 3),
-            )
+            width = min(look.line_width(node), end - start, _WIDEST_LINE)
+            height = min(pitch - 1, look.line + 3)
             box = QRectF(
                 min(max(x[node] - width / 2, start), end - width), y[node] - height / 2, width, height
             )
@@ -136,10 +132,8 @@ class TreeItem(ViewFillingItem):
 
         def curve(child: int, colour: QColor, width: float) -> None:
             parent = tree.parent[child]
-            start, end = (
-                QPointF(x[parent], y[parent] + inset[parent]),
-                QPointF(x[child], y[child] - inset[child]),
-            )
+            start = QPointF(x[parent], y[parent] + inset[parent])
+            end = QPointF(x[child], y[child] - inset[child])
             line, middle = QPainterPath(start), (start.y() + end.y()) / 2
             line.cubicTo(QPointF(start.x(), middle), QPointF(end.x(), middle), end)
             painter.strokePath(line, QPen(colour, width, c=Qt.PenCapStyle.FlatCap))

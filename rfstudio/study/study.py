@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rfstudio.data.dataset import Dataset
 from rfstudio.data.new_rows import NewFile, NewRows
 from rfstudio.data.roles import Choices
@@ -16,7 +18,7 @@ from rfstudio.forest.presets import method_of
 from rfstudio.forest.settings import Settings
 from rfstudio.kernels.layout import Rules
 from rfstudio.study.analysis import Analysis, Result, with_needs
-from rfstudio.study.catalogue import TEST
+from rfstudio.study.catalogue import IMPORTANCE, TEST
 from rfstudio.study.experiments import BORUTA, Experiment, Trial, unconfirmed
 from rfstudio.study.history import MAX_RUNS, Pick, Run, Setup
 from rfstudio.study.plan import Plan
@@ -105,6 +107,9 @@ class Study:
     @property
     def features_picked(self) -> Pick | None:
         return next((pick for pick in self.picks if pick.dropped & self.choices.ignored), None)
+
+    def is_by_boruta(self, pick: Pick) -> bool:
+        return BORUTA in self.trials and pick.dropped == frozenset(unconfirmed(self.trials[BORUTA]))
 
     @property
     def settings_picked(self) -> Pick | None:
@@ -230,9 +235,17 @@ class Study:
         return replace(self, trials={**self.trials, experiment: trial})
 
     def keeping_confirmed(self) -> "Study":
-        choices, dropped = self.pinned_choices, frozenset(unconfirmed(self.trials[BORUTA]))
-        pick = Pick(choices.target, choices.held_out, dropped)
-        return replace(self.with_choices(choices.ignoring(dropped)), picks=(pick, *self.picks))
+        return self._dropping(frozenset(unconfirmed(self.trials[BORUTA])))
+
+    def keeping_top(self, count: int) -> "Study":
+        """By MDA."""
+        names, order = (
+            self.grown.dataset.schema.feature_names,
+            np.argsort(-self[IMPORTANCE].mda.mean, kind="stable"),
+        )
+        return (
+            self._dropping(frozenset(names[index] for index in order[count:])) if count < len(names) else self
+        )
 
     def adopting(self, **settings: Any) -> "Study":
         """Settings that an experiment proposed."""
@@ -250,6 +263,12 @@ class Study:
         study = self if run.setup == self.setup else self.with_choices(run.setup.choices)
         settings = replace(run.asked, n_trees=len(run.curve), auto_trees=False)
         return study.with_settings(settings.within(study.dataset) if study.dataset else settings)
+
+    def _dropping(self, features: frozenset[str]) -> "Study":
+        """Because of what these rows say about them."""
+        choices = self.pinned_choices
+        pick = Pick(choices.target, choices.held_out, features)
+        return replace(self.with_choices(choices.ignoring(features)), picks=(pick, *self.picks))
 
     def _without(self, outdated: Analysis[Any]) -> "Study":
         kept = {each: result for each, result in self.results.items() if outdated not in with_needs([each])}

@@ -4,6 +4,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from rfstudio.present.blocks import HeatChart
+from rfstudio.present.methods import describe_methods
+from rfstudio.study.catalogue import IMPORTANCE
 from rfstudio.study.effects import effect_of
 from tests.gui.driver import LEFT
 
@@ -36,7 +38,7 @@ def test_a_bar_a_line_or_the_keys_show_an_effect(sales):
     sales.settle()
     page = sales.space.importance
     assert sales.cards() == [page.bars, page.effect]
-    assert "As “size” goes" in page.effect.finding.text() and "rises" in page.effect.finding.text()
+    assert "As “size” goes" in page.effect.sentence.text() and "rises" in page.effect.sentence.text()
     sales.click_plot(page.bars, 1, page.bars.block.names.index("town"))
     sales.settle()
     counts = sales.study.table.frame["town"].value_counts()
@@ -174,3 +176,21 @@ def test_values_are_tried_without_changing_the_table(sales):
     assert "missing" in [each.value for each in view.why.credits]
     assert not select(sales, 1).question.edits
     pd.testing.assert_frame_equal(sales.study.table.frame, frame)
+
+
+def test_keeping_the_top_features_leaves_the_best_and_admits_the_optimism(app):
+    app.example("Digits")
+    importance, names = app.study[IMPORTANCE], app.study.dataset.schema.feature_names
+    best = {names[index] for index in importance.mda.mean.argsort()[-5:]}
+    app.page("Importance")
+    app.type("Features to keep", 5)
+    app.click("Keep only the top")
+    app.settle()
+    assert set(app.study.dataset.schema.feature_names) == best
+    assert f"Ranking by importance left out {len(names) - 5} features on these same rows" in " ".join(
+        app.notices
+    )
+    paragraph = describe_methods(app.study).paragraph
+    assert (
+        "selected by their permutation importance on the same data" in paragraph and "Boruta" not in paragraph
+    )

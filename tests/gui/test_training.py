@@ -269,5 +269,9 @@ def test_an_earlier_single_tree_is_a_level_line_across_the_curve(app):
     app.settle()
     app.window.state.change_settings(n_trees=80, features_per_node=4)
     app.settle()
-    lines = [item.getData() for item in app.space.overview.curve.view.plot.addedItems if hasattr(item, "getData")]
-    assert any(x[-1] == 80 and set(y) == {app.space.overview.curve.block.earlier[0].values[0]} for x, y in lines)
+    lines = [
+        item.getData() for item in app.space.overview.curve.view.plot.addedItems if hasattr(item, "getData")
+    ]
+    assert any(
+        x[-1] == 80 and set(y) == {app.space.overview.curve.block.earlier[0].values[0]} for x, y in lines
+    )

@@ -129,7 +129,8 @@ class Document(QTextDocument):
     def _shape(self, block: QTextBlock) -> None:
         cursor, shape = QTextCursor(block), block.blockFormat()
         if level := shape.headingLevel():
-            above, below = (0 if level == 1 else 22), 6
+            above = 0 if level == 1 else 22
+            below = 6
             style = QTextCharFormat()
             style.setAnchor(True)
             style.setAnchorNames([anchor_of(block.text())])
@@ -382,7 +383,8 @@ class Manual(QWidget):
     def _mark_matches(self) -> None:
         for stepper in self._steppers:
             stepper.setEnabled(len(self._matches) > 1)
-        colours, marks = theme.current(), []
+        colours = theme.current()
+        marks = []
         for number, (page, match) in enumerate(self._matches):
             if page == self.page:
                 is_current, style = number == self._match, QTextCharFormat()

@@ -1,6 +1,6 @@
 """Importance by each measure, for all classes or for one, and the effect of a chosen feature."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from rfstudio.data.schema import Schema, Task
 from rfstudio.gui.page import Page
 from rfstudio.gui.state import AppState
-from rfstudio.gui.widgets.basics import button, check_box, column, label, row, search_box
+from rfstudio.gui.widgets.basics import button, check_box, column, label, number_box, row, search_box
 from rfstudio.gui.widgets.card import Card
 from rfstudio.gui.widgets.choice import Choice
 from rfstudio.present.blocks import Block, TableBlock
@@ -21,23 +21,8 @@ from rfstudio.study.catalogue import IMPORTANCE
 from rfstudio.study.effects import effect_of, pair_of
 from rfstudio.study.study import Study
 
-
-class EffectCard(Card):
-    """Its sentence is the finding, so it wraps instead of being cut short."""
-
-    def __init__(self) -> None:
-        self.finding = label(role="muted", wrap=True)
-        super().__init__("Effect")
-        self.layout().replaceWidget(self.sentence, self.finding)  # type: ignore[union-attr]
-        self.sentence.hide()
-
-    def present(self, source: object, options: Hashable, describe: Callable[[], Block]) -> None:
-        super().present(source, options, describe)
-        self.finding.setText(self.sentence.text())
-
-    def clear(self) -> None:
-        super().clear()
-        self.finding.clear()
+_USUALLY_KEPT = 20
+_MOST_KEPT = 999
 
 
 class ImportancePage(Page):
@@ -52,7 +37,11 @@ class ImportancePage(Page):
         self.feature, self.partner = Choice("Effect of", 6), Choice("Together with", 6)
         self.effect_on, self._on = Choice("Effect on class", 6), label("on", "muted")
         self._with = label("together with", "muted")
-        self.bars, self.table, self.effect = Card("Which features matter"), Card("All features"), EffectCard()
+        self.bars, self.table, self.effect = (
+            Card("Which features matter"),
+            Card("All features"),
+            Card("Effect"),
+        )
         self.single_rows = check_box("Single rows", lambda _: self.refresh_if_visible())
         self.single_rows.setToolTip("Shows whether the feature acts alike in all rows")
         self.effect.add_tool(self.single_rows)
@@ -67,7 +56,12 @@ class ImportancePage(Page):
         self.table.picked.connect(self._pick_line)
         for choice in (self.feature, self.partner, self.effect_on):
             choice.setMaximumWidth(230)
-        tools = row(self.measure, self.of_class, None, self.search)
+        self.n_kept = number_box("Features to keep", _MOST_KEPT)
+        self.n_kept.setMinimum(1)
+        self.n_kept.setValue(_USUALLY_KEPT)
+        self.keep = button("Keep only the top", self._keep_top)
+        self.keep.setToolTip("Leaves out the other features, and grows the forest again")
+        tools = row(self.measure, self.of_class, None, self.keep, self.n_kept, 12, self.search)
         question = row(
             label("Effect of", "muted"),
             *((self.feature, 9), self._with, (self.partner, 9), self._on, (self.effect_on, 9), None),
@@ -105,6 +99,10 @@ class ImportancePage(Page):
             self.of_class.setVisible(bool(classes) and self.measure.value is Measure.MDA)
         self._refresh_effect(study)
         of_class = self.of_class.value and self.of_class.value[0]
+        is_long = bool(study.dataset and study.dataset.n_features > _USUALLY_KEPT)
+        for part in (self.keep, self.n_kept):
+            part.setVisible(is_long and self.measure.value is Measure.MDA and of_class is None)
+            part.setEnabled(study.result(IMPORTANCE) is not None)
         options = {"measure": self.measure.value, "of_class": of_class, "search": self.search.text()}
         for card, describe in ((self.bars, importance_chart), (self.table, importance_table)):
             self.feed_result(card, study, IMPORTANCE, partial(describe, **options), tuple(options.values()))
@@ -158,6 +156,10 @@ class ImportancePage(Page):
             classes[ALL_CLASSES, ""] = "all classes"
         self.effect_on.offer(classes | {(i, name): name for i, name in enumerate(others)})
         self._offered = schema, self._is_pair
+
+    def _keep_top(self) -> None:
+        self.n_kept.interpretText()
+        self.state.apply(lambda study: study.keeping_top(self.n_kept.value()))
 
     def _pick_line(self, line: int) -> None:
         if isinstance(self.table.block, TableBlock):

@@ -81,7 +81,8 @@ class TreesPage(Page):
             self.number.setValue(1)
 
     def refresh(self, study: Study) -> None:
-        fit, followed = None if self.state.growing else study.fit, self.state.selection.only_row
+        fit = None if self.state.growing else study.fit
+        followed = self.state.selection.only_row
         self._refresh_tools(study, fit, followed)
         if fit is None:
             self.outdate(self.tree)

@@ -12,10 +12,8 @@ _MOST_TRAITS = 8
 class GroupView(QScrollArea):
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
-        self.summary, self.nothing = (
-            label(wrap=True),
-            label("No single feature, beyond chance.", "muted", True),
-        )
+        self.summary = label(wrap=True)
+        self.nothing = label("No single feature, beyond chance.", "muted", True)
         self.traits = [(label(wrap=True), label(role="muted", wrap=True)) for _ in range(_MOST_TRAITS)]
         lines = [part for name, figures in self.traits for part in (5, name, figures)]
         content = styled(QWidget(), "plain")

@@ -63,7 +63,9 @@ class WhyView(QWidget):
 
     def forget(self) -> None:
         """Another row, or another forest."""
-        self.why, self.question, self._typed = None, Question(), {}
+        self.why = None
+        self.question = Question()
+        self._typed = {}
         self.bars.show_why(None)
 
     def show_why(self, why: Why) -> None:

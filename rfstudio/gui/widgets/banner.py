@@ -29,9 +29,7 @@ class RecoveryOffer(QFrame):
         super().__init__()
         self.setObjectName("offer")
         self.message = label(wrap=True)
-        self.accept, self.decline = (
-            button("Recover", role="primary"),
-            button("Discard", name="Discard the recovered work"),
-        )
+        self.accept = button("Recover", role="primary")
+        self.decline = button("Discard", name="Discard the recovered work")
         self.setLayout(row((self.message, 1), self.accept, self.decline, margins=(14, 6, 14, 6)))
         self.hide()

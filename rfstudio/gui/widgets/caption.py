@@ -18,7 +18,8 @@ class Caption(QLabel):
     @property
     def lines(self) -> list[str]:
         """As they are painted."""
-        rest, lines = " ".join(self.text().split()), list[str]()
+        rest = " ".join(self.text().split())
+        lines = list[str]()
         while rest and len(lines) < self._most_lines - 1:
             lines.append(self._first_line(rest))
             rest = rest[len(lines[-1]) :]

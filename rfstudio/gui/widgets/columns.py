@@ -118,10 +118,8 @@ class _Histograms(PaddedCells):
             return
         bars, area = model.bars(index.row()), QRectF(option.rect).adjusted(7, 4, -6, -3)
         is_ignored = model.names[index.row()] in model.roles.left_out
-        colour, width = (
-            QColor(theme.current().faint if is_ignored else theme.current().series),
-            area.width() // max(len(bars), 6),
-        )
+        colour = QColor(theme.current().faint if is_ignored else theme.current().series)
+        width = area.width() // max(len(bars), 6)
         for place, share in enumerate(bars):
             height = max(1.0, share * area.height()) if share else 0
             painter.fillRect(

@@ -13,10 +13,8 @@ class CasesPage(Binder):
 
     def build(self) -> None:
         state = self.state
-        self.rows, self.outliers, self.prototypes = (
-            RowsPart(state),
-            OutliersPart(state),
-            PrototypesPart(state),
-        )
+        self.rows = RowsPart(state)
+        self.outliers = OutliersPart(state)
+        self.prototypes = PrototypesPart(state)
         self.gaps, self.novelty = GapsPart(state), NoveltyPart(state, self.commands)
         self.bind((self.rows, self.outliers, self.prototypes, self.gaps, self.novelty))

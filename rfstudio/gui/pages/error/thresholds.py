@@ -39,11 +39,9 @@ class ThresholdsPart(Page):
                 None,
             )
         )
-        self.left, self.middle, self.outcome = (
-            Card("ROC curve", zoomable=True),
-            Card("Precision"),
-            Card("Threshold"),
-        )
+        self.left = Card("ROC curve", zoomable=True)
+        self.middle = Card("Precision")
+        self.outcome = Card("Threshold")
         self.setLayout(
             column(self.tools, (row((self.left, 9), (self.middle, 9), (self.outcome, 8)), 1), spacing=6)
         )

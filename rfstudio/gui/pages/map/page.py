@@ -10,9 +10,7 @@ class MapPage(Binder):
     title = "Map"
 
     def build(self) -> None:
-        self.scatter, self.matrix, self.clusters = (
-            ScatterPart(self.state),
-            MatrixPart(self.state),
-            ClustersPart(self.state),
-        )
+        self.scatter = ScatterPart(self.state)
+        self.matrix = MatrixPart(self.state)
+        self.clusters = ClustersPart(self.state)
         self.bind((self.scatter, self.matrix, self.clusters))

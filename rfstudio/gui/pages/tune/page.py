@@ -13,10 +13,8 @@ class TunePage(Binder):
 
     def build(self) -> None:
         state = self.state
-        self.sweep, self.auto_tune, self.enough_trees = (
-            SweepPart(state),
-            AutoTunePart(state),
-            EnoughTreesPart(state),
-        )
+        self.sweep = SweepPart(state)
+        self.auto_tune = AutoTunePart(state)
+        self.enough_trees = EnoughTreesPart(state)
         self.boruta, self.history = BorutaPart(state), HistoryPart(state)
         self.bind((self.sweep, self.auto_tune, self.enough_trees, self.boruta, self.history))

@@ -32,7 +32,8 @@ _VOTES = {
     Voting.AVERAGED: "The class with the highest mean share in the trees' leaves was predicted.",
     Voting.WEIGHTED: "Each tree's vote was weighted by its out-of-bag accuracy.",
 }
-_WAYS_OF_SELECTING = {True: "with Boruta (Kursa and Rudnicki 2010)", False: "by their permutation importance"}
+_BY_RANK = "by their permutation importance"
+_BY_BORUTA = "with Boruta (Kursa and Rudnicki 2010)"
 _SWEPT = {Swept.P: "features per node", Swept.DEPTH: "tree depth", Swept.SAMPLE_SIZE: "sample size"}
 _SCALING = "Rows were mapped by classical scaling (Gower 1966) of the forest's {} proximities."
 _PROTOTYPES = "Prototypes were the rows with most members of their own {} among their nearest neighbours."
@@ -161,7 +162,7 @@ def _of_error(study: Study) -> Iterator[str]:
     elif study.result(CONVERGENCE) and fit.n_trees >= MIN_TREES:
         yield "Convergence in the number of trees was assessed by resampling the trees (Lopes 2019)."
     if picks := [pick for pick in reversed(study.picks) if pick.dropped & study.choices.ignored]:
-        ways = dict.fromkeys(_WAYS_OF_SELECTING[study.is_by_boruta(pick)] for pick in picks)
+        ways = dict.fromkeys(_BY_RANK if pick.is_by_rank else _BY_BORUTA for pick in picks)
         yield f"The features were selected {' and then '.join(ways)} on the same data, so the estimate is optimistic."
     if study.settings_picked:
         yield "The settings were tuned on the same rows, so the estimate is slightly optimistic."

@@ -43,7 +43,7 @@ def _of_optimism(study: "Study") -> Iterator[Notice]:
         flaw = f"on these same rows, so the error is optimistic{_tainting(study, pick)}"
         if study.plan and pick.target != study.plan.roles.target:
             flaw = "for another target"
-        chooser = "Boruta" if study.is_by_boruta(pick) else "Ranking by importance"
+        chooser = "Ranking by importance" if pick.is_by_rank else "Boruta"
         offer = Offer("Bring them back", Change.USE_COLUMNS, columns=names)
         yield Notice(
             "selected",

@@ -66,10 +66,13 @@ def predictions_table(
         if name not in (*shares, "novel", "note")
     }
     first = {"Row": np.arange(len(study.new_file.table.frame)) + 1, "Predicted": shown.pop("Predicted")}
+    target = study.grown.dataset.schema.target
+    actual_name = (
+        f"Actual {target}" if "Actual" in study.new_file.table.frame else "Actual"
+    )  # theirs keeps its name
     if found.test:
-        target = study.grown.dataset.schema.target
         actual = study.new_file.table.frame[pair_columns(study.new_file.table, [target])[target]]
-        first["Actual"] = (actual.astype("category").map(cell_text, "ignore") if classes else actual).array
+        first[actual_name] = (actual.astype("category").map(cell_text, "ignore") if classes else actual).array
     if len(shares) > most_classes:
         votes: dict[str, object] = {"Votes": found.newcomers.votes.shares.max(axis=1)}
     else:
@@ -88,8 +91,8 @@ def predictions_table(
         if classes
         else dict.fromkeys(("Predicted", "Lower", "Upper"), aligned(found.newcomers.votes.predicted))
     )
-    if found.test and not classes and frame["Actual"].dtype.kind in "fiu":
-        formats["Actual"] = formats["Predicted"]
+    if found.test and not classes and frame[actual_name].dtype.kind in "fiu":
+        formats[actual_name] = formats["Predicted"]
     return TableBlock(
         "Predictions", predictions_sentence(found), _DEFINITION, frame, {"Row": str, **formats}, None
     )

@@ -182,6 +182,14 @@ def record(make: Callable[..., Any], /, **fields: Form) -> Form:
     )
 
 
+def with_defaults(form: Form, /, **defaults: Any) -> Form:
+    """For an object with keys that may be absent."""
+    return Form(
+        form.write,
+        lambda stored, source: form.read(defaults | stored if isinstance(stored, dict) else stored, source),
+    )
+
+
 def array(dtype: Any, *shape: Size, least: float | None = None, below: float | str | None = None) -> Form:
     """With limits, it holds no NaN. Without a `dtype` it may have any plain one, and any values."""
 

@@ -22,6 +22,7 @@ from rfstudio.project.forms import (
     record,
     set_of,
     whole,
+    with_defaults,
 )
 from rfstudio.project.setups import (
     KNOWN_SETTINGS,
@@ -40,7 +41,14 @@ _PICKED = Form(
         if name in OBJECT.read(stored, source)
     ),
 )
-PICKS = many(record(Pick, target=maybe(TEXT), held_out=SHARE, dropped=set_of(TEXT), settings=_PICKED))
+PICKS = many(
+    with_defaults(
+        record(
+            Pick, target=maybe(TEXT), held_out=SHARE, dropped=set_of(TEXT), settings=_PICKED, is_by_rank=TRUTH
+        ),
+        is_by_rank=False,
+    )
+)
 
 
 def runs_form(setups: Sequence[Setup]) -> Form:

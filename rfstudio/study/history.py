@@ -44,3 +44,4 @@ class Pick:
     held_out: float
     dropped: frozenset[str] = frozenset()
     settings: tuple[tuple[str, Any], ...] = ()
+    is_by_rank: bool = False  # the features were dropped for their place in importance, not by Boruta

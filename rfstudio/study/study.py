@@ -108,9 +108,6 @@ class Study:
     def features_picked(self) -> Pick | None:
         return next((pick for pick in self.picks if pick.dropped & self.choices.ignored), None)
 
-    def is_by_boruta(self, pick: Pick) -> bool:
-        return BORUTA in self.trials and pick.dropped == frozenset(unconfirmed(self.trials[BORUTA]))
-
     @property
     def settings_picked(self) -> Pick | None:
         """Unless they are the defaults after all."""
@@ -239,12 +236,10 @@ class Study:
 
     def keeping_top(self, count: int) -> "Study":
         """By MDA."""
-        names, order = (
-            self.grown.dataset.schema.feature_names,
-            np.argsort(-self[IMPORTANCE].mda.mean, kind="stable"),
-        )
+        names = self.grown.dataset.schema.feature_names
+        rest = np.argsort(-self[IMPORTANCE].mda.mean, kind="stable")[count:]
         return (
-            self._dropping(frozenset(names[index] for index in order[count:])) if count < len(names) else self
+            self._dropping(frozenset(names[index] for index in rest), is_by_rank=True) if len(rest) else self
         )
 
     def adopting(self, **settings: Any) -> "Study":
@@ -264,10 +259,10 @@ class Study:
         settings = replace(run.asked, n_trees=len(run.curve), auto_trees=False)
         return study.with_settings(settings.within(study.dataset) if study.dataset else settings)
 
-    def _dropping(self, features: frozenset[str]) -> "Study":
+    def _dropping(self, features: frozenset[str], is_by_rank: bool = False) -> "Study":
         """Because of what these rows say about them."""
         choices = self.pinned_choices
-        pick = Pick(choices.target, choices.held_out, features)
+        pick = Pick(choices.target, choices.held_out, features, is_by_rank=is_by_rank)
         return replace(self.with_choices(choices.ignoring(features)), picks=(pick, *self.picks))
 
     def _without(self, outdated: Analysis[Any]) -> "Study":

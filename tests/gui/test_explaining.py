@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,12 @@ from PySide6.QtCore import QPoint, Qt
 
 from rfstudio.present.blocks import HeatChart
 from rfstudio.present.methods import describe_methods
+from rfstudio.present.notices import notices_of
+from rfstudio.project.file import open_project, save_project
 from rfstudio.study.catalogue import IMPORTANCE
 from rfstudio.study.effects import effect_of
+from rfstudio.study.history import Pick
+from rfstudio.study.pipeline import planned
 from tests.gui.driver import LEFT
 
 
@@ -194,3 +200,14 @@ def test_keeping_the_top_features_leaves_the_best_and_admits_the_optimism(app):
     assert (
         "selected by their permutation importance on the same data" in paragraph and "Boruta" not in paragraph
     )
+
+
+def test_how_features_were_chosen_is_remembered_after_the_trial_is_gone_and_in_a_project(app, tmp_path):
+    app.example("Iris")
+    by_boruta = replace(
+        app.study.with_choices(app.study.pinned_choices.ignoring({"x"})),
+        picks=(Pick("species", 0, frozenset({"x"})),),
+    )
+    assert any(notice.text.startswith("Boruta left out") for notice in notices_of(by_boruta))
+    save_project(planned(app.study.keeping_top(2)), tmp_path / "top.rfstudio")
+    assert [pick.is_by_rank for pick in open_project(tmp_path / "top.rfstudio").picks] == [True]

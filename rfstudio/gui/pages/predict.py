@@ -53,6 +53,8 @@ class WhyPane(QFrame):
         study = self._state.study
         if study and study.new_file and study.task is not Task.UNSUPERVISED:
             self._state.selection.clear()
+            self._state.telling.abandon()  # or the last row's answer could pass for this one's
+            self.view.forget()
             self._row, self._file, self._found = new_row, Identity(study.new_file), None
             self.heading.setText(f"Why, for new row {new_row + 1:,}")
             self.show()

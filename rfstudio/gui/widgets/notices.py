@@ -23,7 +23,9 @@ class NoticeList(QScrollArea):
         super().__init__(widgetResizable=True)
         self.notices: Sequence[Notice] = ()
         self.is_expanded = False
-        self._put_away: set[str] | None = None  # the codes of the notices that the user has hidden
+        self._put_away: set[tuple[str, str | None]] | None = (
+            None  # the subjects of the notices that the user has hidden
+        )
         self.switch = button("", self._switch, "link", "Hide the notices or bring them back")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -36,7 +38,7 @@ class NoticeList(QScrollArea):
     def show_notices(self, notices: Sequence[Notice]) -> None:
         if notices != self.notices:
             self.notices = notices
-            if self._put_away is not None and not self._put_away >= {notice.code for notice in notices}:
+            if self._put_away is not None and not self._put_away >= _subjects(notices):
                 self._put_away = None  # news must be seen
             self._rebuild()
 
@@ -51,7 +53,7 @@ class NoticeList(QScrollArea):
         self._rebuild()
 
     def _switch(self) -> None:
-        self._put_away = {notice.code for notice in self.notices} if self._put_away is None else None
+        self._put_away = _subjects(self.notices) if self._put_away is None else None
         self._rebuild()
 
     def _rebuild(self) -> None:
@@ -89,3 +91,7 @@ class NoticeList(QScrollArea):
     def _fit_height(self) -> None:
         if content := self.widget():
             self.setFixedHeight(max(0, min(content.heightForWidth(self.width()), _TALLEST)))
+
+
+def _subjects(notices: Sequence[Notice]) -> set[tuple[str, str | None]]:
+    return {(notice.code, notice.column) for notice in notices}

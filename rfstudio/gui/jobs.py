@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -24,6 +25,13 @@ def _give_way_to_the_window() -> None:
     # Linux lowers this thread and those it starts. Windows and macOS favour a window's thread by themselves.
     if sys.platform == "linux":
         os.nice(10)
+
+
+def _release_locals(error: BaseException | None) -> None:
+    """Qt objects that a traceback keeps alive would otherwise die on the window's thread, which is not theirs."""
+    while error:
+        traceback.clear_frames(error.__traceback__)
+        error = error.__context__
 
 
 class Lane(QObject):
@@ -84,6 +92,7 @@ class Lane(QObject):
             pass
         except Exception as error:
             failure = error
+            _release_locals(error)
         self._delivered.emit(job, partial(self._finish, failure))
 
     def _receive(self, job: _Job, action: Callable[[], None]) -> None:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from rfstudio.present import markup
@@ -84,6 +84,7 @@ _Page = list[tuple[float, _Group]]  # each group with the space above it
 
 def as_pdf(report: Report, pictures: Mapping[Block, Picture], progress: Progress) -> bytes:
     """In memory, because Qt says nothing when it cannot write a file."""
+    QEventLoop()  # gives a worker's thread the timers with which Qt lays out a long text
     pages, buffer = _paginate(_groups(report, pictures)), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

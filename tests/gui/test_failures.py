@@ -1,6 +1,7 @@
 """When the computer fails the app, there is a message and the work is as it was."""
 
 import errno
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -8,8 +9,10 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from rfstudio.errors import Cancelled
 from rfstudio.examples import EXAMPLES
 from rfstudio.gui.mishaps import Mishaps
+from rfstudio.present import markup
 from rfstudio.project.file import open_project
 
 
@@ -103,3 +106,18 @@ def test_a_failed_allocation_is_a_message_and_the_next_try_works(worked, tmp_pat
     worked.type("Seed", 7)
     worked.settle()
     assert all(card.is_current for card in worked.cards())
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_long_table_goes_into_a_pdf_or_is_stopped_without_complaint_from_qt(
+    worked, tmp_path, monkeypatch, is_stopped
+):
+    table = markup.table
+    monkeypatch.setattr(markup, "table", lambda block: table(block) + "<p>many words</p>" * 600)
+    if is_stopped:
+        monkeypatch.setattr("rfstudio.render.report_pdf._paint_footer", fail_with(Cancelled()))
+    worked.click("Report…")
+    worked.answer_file_dialog(tmp_path / "long.pdf")
+    worked.settle()
+    gc.collect()
+    assert (tmp_path / "long.pdf").exists() != is_stopped

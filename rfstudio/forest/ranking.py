@@ -1,12 +1,10 @@
 """Encodes the features once as dense ranks, so that growing never compares floats."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rfstudio.data.dataset import Dataset
 from rfstudio.kernels.layout import MAX_ROWS, Array, Columns
-from rfstudio.kernels.ranks import number_values, write_marks
+from rfstudio.kernels.ranks import Ranked, number_values, write_marks
 from rfstudio.progress import Progress
 from rfstudio.threads import Workers
 
@@ -16,36 +14,26 @@ _BYTES_IN_CACHE = 1 << 20
 _LONGEST_ROW = 512  # in bytes; beyond it, the features tried at a node seldom share a line of the cache
 
 
-class _Block(NamedTuple):
-    ranks: Array  # as bytes, the narrowest features first
-    width: Array
-    first_byte: Array
-    usual_rank: Array
-    n_distinct: Array
-    has_gaps: Array
-    distinct: Array
-
-
 def rank_columns(dataset: Dataset, workers: Workers, progress: Progress) -> Columns:
     n_rows, step = dataset.n_rows, max(1, _CELLS_PER_BLOCK // dataset.n_rows)
-    blocks: list[_Block] = []
-    n_bytes = 0
+    blocks: list[Ranked] = []
     parts = (dataset.values[:, start : start + step] for start in range(0, dataset.n_features, step))
     for block in workers.map(_rank_block, parts):
         progress.check()
-        blocks.append(block._replace(first_byte=block.first_byte + n_bytes))
-        n_bytes += len(block.ranks)
-    width, first_byte, usual_rank, n_distinct, has_gaps, distinct = map(
+        blocks.append(block)
+    distinct, width, n_distinct, has_gaps, median_rank, n_at_median = map(
         np.concatenate, list(zip(*blocks, strict=True))[1:]
     )
 
+    first_in_row = np.cumsum(width, dtype=np.int64) - width
+    first_byte, n_bytes = first_in_row * n_rows, sum(len(block.ranks) for block in blocks)
     row_bytes = n_bytes // n_rows if _BYTES_IN_CACHE < n_bytes <= _LONGEST_ROW * n_rows else 0
     ranks = np.zeros(n_bytes + row_bytes * n_rows + 3, np.uint8)
     np.concatenate([block.ranks for block in blocks], out=ranks[:n_bytes])
-    for start, size in zip(first_byte, width.tolist(), strict=True) if row_bytes else ():
-        kind = f"<u{size}"
-        by_row = np.ndarray(n_rows, kind, ranks, n_bytes + start // n_rows, (row_bytes,))
-        by_row[:] = np.frombuffer(ranks, kind, n_rows, start)
+    for start, size in zip(first_in_row, width, strict=True) if row_bytes else ():
+        by_row = np.ndarray(n_rows, f"V{size}", ranks, n_bytes + start, (row_bytes,))
+        by_row[:] = np.frombuffer(ranks, by_row.dtype, n_rows, start * n_rows)
+    usual_rank = np.where(n_at_median >= _USUAL_SHARE * n_rows, median_rank, -1)
     is_category = np.array([feature.levels is not None for feature in dataset.schema.features])
     has_few_values = (n_distinct > 1) & (n_distinct + is_category <= 3) & ~has_gaps
     first_mark = _place_marks(np.where(has_few_values, n_distinct - 1, 0))
@@ -53,13 +41,13 @@ def rank_columns(dataset: Dataset, workers: Workers, progress: Progress) -> Colu
         ranks=ranks,
         width=width,
         first_byte=first_byte,
-        first_by_row=n_bytes + first_byte // n_rows,
+        first_by_row=n_bytes + first_in_row,
         row_bytes=row_bytes,
         most_by_row=n_rows // 16 if row_bytes else 0,
-        usual_rank=np.r_[usual_rank, -1],
-        is_category=np.r_[is_category, False],
-        first_mark=np.r_[first_mark, -1],
-        missing_rank=np.r_[n_distinct, MAX_ROWS],
+        usual_rank=np.append(usual_rank, -1),
+        is_category=np.append(is_category, False),
+        first_mark=np.append(first_mark, -1),
+        missing_rank=np.append(n_distinct, MAX_ROWS),
         first_distinct=np.cumsum(n_distinct) - n_distinct,
         distinct=distinct,
         most_ranks=int(n_distinct.max()) + 1,
@@ -80,30 +68,22 @@ def _pack_marks(ranks: Array, n_rows: int, first_byte: Array, first_mark: Array)
     return marks
 
 
-def _rank_block(block: Array) -> _Block:
-    values = np.array(block.T, np.float64, order="C")
-    np.copyto(values, np.inf, where=np.isnan(values))  # numpy's vectorised sort does not take NaN
-    n_features, n_rows = values.shape
-    ranks, distinct = np.empty(values.shape, np.uint32), np.empty(values.size)
-    n_distinct, usual = np.empty(n_features, np.int64), np.empty((n_features, 2), np.int64)
-    n_stored = number_values(values, np.argsort(values, axis=1), ranks, distinct, n_distinct, usual)
-
-    highest = ranks.max(axis=1)
-    width = np.where(highest < 1 << 8, 1, np.where(highest < 1 << 16, 2, 4)).astype(np.uint8)
-    by_width = [ranks[width == size].astype(f"<u{size}").view(np.uint8).ravel() for size in (1, 2, 4)]
-    stored, first_byte = np.argsort(width, kind="stable"), np.empty(n_features, np.int64)
-    sizes = width[stored].astype(np.int64) * n_rows
-    first_byte[stored] = np.cumsum(sizes) - sizes
-    usual_rank = np.where(usual[:, 1] >= _USUAL_SHARE * n_rows, usual[:, 0], -1)
-    return _Block(
-        np.concatenate(by_width),
-        width,
-        first_byte,
-        usual_rank,
-        n_distinct,
-        highest == n_distinct,
-        distinct[:n_stored].copy(),
+def _rank_block(block: Array) -> Ranked:
+    n_rows, n_features = block.shape
+    values = np.empty((n_features, n_rows))
+    np.fmin(block.T, np.inf, out=values)  # a gap becomes infinity, as numpy's vectorised sort takes no NaN
+    order = np.argsort(values, axis=1)
+    ranked = Ranked(
+        ranks=np.empty(3 * block.size + 3, np.uint8),
+        distinct=np.empty(block.size),
+        width=np.empty(n_features, np.uint8),
+        n_distinct=np.empty(n_features, np.int64),
+        has_gaps=np.empty(n_features, np.bool_),
+        median_rank=np.empty(n_features, np.int64),
+        n_at_median=np.empty(n_features, np.int64),
     )
+    n_bytes, n_stored = number_values(values, order, ranked, np.empty(n_rows, np.uint32))
+    return ranked._replace(ranks=ranked.ranks[:n_bytes].copy(), distinct=ranked.distinct[:n_stored].copy())
 
 
 def with_rows_of(columns: Columns, features: slice, donors: Array) -> Columns | None:

@@ -1,5 +1,8 @@
 """Finds the best division of a category's levels, from the node's own in-bag rows.
 
+It serves where `levels` and `class_subsets` cannot: for random cuts, the log-rank score, loads of several words, and
+more than FEW_ENTRIES levels with many classes or entropy.
+
 A gap counts as one more level. The lighter side is always made the left one, and only its levels are
 stored, so every level that the node never saw follows the heavier child.
 """
@@ -11,16 +14,14 @@ from rfstudio.kernels.jit import step
 from rfstudio.kernels.layout import Array, Rules
 from rfstudio.kernels.random import below
 from rfstudio.kernels.scanning import class_spread, scan
-from rfstudio.kernels.scratch import LOW_HALF, RANK_SHIFT, Cut, Node, Scratch
-
-_MAX_LEVELS_FOR_ALL_SUBSETS = 8
+from rfstudio.kernels.scratch import LOW_HALF, MAX_LEVELS_FOR_ALL_SUBSETS, RANK_SHIFT, Cut, Node, Scratch
 
 
 @step
 def best_subset(scratch: Scratch, count: int, node: Node, missing_rank: int, rules: Rules, best: Cut) -> Cut:
     """Return the better of `best` and a category's best cut."""
     n_levels = _find_levels(scratch, count)
-    if node.n_labels > 2 and n_levels <= _MAX_LEVELS_FOR_ALL_SUBSETS and not rules.random_cuts:
+    if node.n_labels > 2 and n_levels <= MAX_LEVELS_FOR_ALL_SUBSETS and not rules.random_cuts:
         score, left_weight = _try_all_subsets(scratch, n_levels, node, rules, best.score)
     else:
         score, left_weight = _try_orderings(scratch, n_levels, node, rules, best.score)
@@ -149,8 +150,11 @@ def _shell_sort(order: Array, keys: Array, count: int) -> None:
     while gap > 0:
         for i in range(gap, count):
             moving, place = order[i], i
-            while place >= gap and keys[order[place - gap]] > keys[moving]:
-                order[place] = order[place - gap]
+            while place >= gap:
+                other = order[place - gap]
+                if keys[other] < keys[moving] or (keys[other] == keys[moving] and other < moving):
+                    break
+                order[place] = other
                 place -= gap
             order[place] = moving
         gap //= 3

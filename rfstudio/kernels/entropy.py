@@ -3,8 +3,11 @@
 With f(x) = x log2(x), the entropy of a set of draws, summed over them, is f(size) - sum of f(class count).
 """
 
+from typing import Any
+
 import numpy as np
 
+from rfstudio.kernels import simd
 from rfstudio.kernels.jit import ix, step
 from rfstudio.kernels.layout import Array
 from rfstudio.kernels.scratch import LOW_HALF, RANK_SHIFT, Node, Scratch
@@ -18,6 +21,15 @@ def _f(table: Array, x: float) -> float:
 @step
 def _divided(table: Array, left: float, total: float) -> float:
     return _f(table, left) + _f(table, total - left)
+
+
+@step
+def divided_in_lanes(scratch: Scratch, left: Any, total: float) -> Any:
+    """Return f(left) + f(total - left) - f(total) for lanes of whole numbers, all within `scratch.x_log_x`."""
+    places, table = scratch.items, scratch.x_log_x
+    simd.store(places, 0, left)
+    simd.store(places, simd.WIDE, simd.filled(int(total)) - left)
+    return simd.take(table, places, 0) + simd.take(table, places, simd.WIDE) - table[ix(int(total))]
 
 
 @step

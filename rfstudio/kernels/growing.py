@@ -1,10 +1,11 @@
 """Grows trees, for classes, numbers and survival alike."""
 
+from rfstudio.kernels.class_counts import Stretch, count_children, count_root, label_classes
 from rfstudio.kernels.jit import ix, kernel, step
 from rfstudio.kernels.layout import WITHHELD, Array, Columns, Membership, Rules, Trees
 from rfstudio.kernels.listing import list_rows
 from rfstudio.kernels.log_rank import expect_events
-from rfstudio.kernels.node_stats import average_values, count_classes, leaf_value
+from rfstudio.kernels.node_stats import average_values, leaf_value
 from rfstudio.kernels.oblique_routing import split_number
 from rfstudio.kernels.partition import partition, place_thresholds, record_levels, record_split
 from rfstudio.kernels.projecting import partition_along, record_terms
@@ -39,14 +40,16 @@ def grow_trees(
         is_oblique = (
             rules.oblique_every > 0 and (first_tree + tree) // rules.n_parts % rules.oblique_every == 0
         )
-        n_nodes, n_pending = 1, _push(scratch.pending, 0, (0, 0, size, 0, 0))
+        counts = count_root(scratch, size, rules.n_classes)
+        _push(scratch.pending, 0, (0, 0, size, 0, 0), counts)
+        n_nodes = n_pending = 1
         while n_pending > 0:
             if stop[0]:
                 return 0
             n_pending -= 1
-            index, start, end, n_constant, depth = _peek(scratch.pending, n_pending)
+            index, start, end, n_constant, depth, counts = _peek(scratch.pending, n_pending)
             if rules.n_classes:
-                node = count_classes(scratch, start, end - start, rules.n_classes)
+                node = label_classes(scratch, start, end - start, counts)
             elif rules.by_log_rank:
                 node = expect_events(scratch, start, end - start)
             else:
@@ -84,8 +87,12 @@ def grow_trees(
             end = start + node.size
             gain = max(cut.score, 0.0) * (2 if node.n_labels == 2 and not rules.by_entropy else 1)
             gains[ix(split)] = gain * node.weight / root_weight
-            n_pending = _push(scratch.pending, n_pending, (n_nodes + 1, middle, end, n_constant, depth + 1))
-            n_pending = _push(scratch.pending, n_pending, (n_nodes, start, middle, n_constant, depth + 1))
+            on_left = on_right = counts
+            if rules.n_classes:
+                on_left, on_right = count_children(scratch, node, counts[0], start, middle)
+            _push(scratch.pending, n_pending, (n_nodes + 1, middle, end, n_constant, depth + 1), on_right)
+            _push(scratch.pending, n_pending + 1, (n_nodes, start, middle, n_constant, depth + 1), on_left)
+            n_pending += 2
             n_nodes += 2
         place_thresholds(trees.nodes, columns.distinct, scratch.neighbours[: n_nodes >> 1])
         trees.first_node[tree + 1] = root + n_nodes
@@ -116,12 +123,13 @@ def _load_sample(scratch: Scratch, draws: Array, target: Array, rules: Rules) ->
 
 
 @step
-def _push(pending: Array, height: int, entry: tuple[int, int, int, int, int]) -> int:
+def _push(pending: Array, height: int, entry: tuple[int, int, int, int, int], counts: Stretch) -> None:
     for field in range(len(entry)):
-        pending[height, field] = entry[field]
-    return height + 1
+        pending[ix(height), field] = entry[field]
+    pending[ix(height), 5], pending[ix(height), 6] = counts
 
 
 @step
-def _peek(pending: Array, height: int) -> tuple[int, int, int, int, int]:
-    return pending[height, 0], pending[height, 1], pending[height, 2], pending[height, 3], pending[height, 4]
+def _peek(pending: Array, height: int) -> tuple[int, int, int, int, int, Stretch]:
+    entry = pending[ix(height)]
+    return entry[0], entry[1], entry[2], entry[3], entry[4], (entry[5], entry[6])

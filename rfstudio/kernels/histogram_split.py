@@ -30,11 +30,11 @@ import numpy as np
 from rfstudio.kernels import simd
 from rfstudio.kernels.few_rows import FEW_ROWS, best_among_few
 from rfstudio.kernels.histograms import (
+    Binning,
     count_smaller,
     fill_bins,
     find_open_bins,
     first_bin_with,
-    infer_strides,
     score_bins,
 )
 from rfstudio.kernels.jit import ix, step
@@ -53,7 +53,9 @@ from rfstudio.kernels.scratch import (
 from rfstudio.kernels.simd import NARROW, WIDE, load, store
 
 NO_RANK = -2  # below the gaps, even when they are ranked first
-GAVE_UP = -3  # nearly all cuts are about equally good, so bins exclude none
+GAVE_UP = (
+    -3
+)  # nearly all cuts are about equally good, so bins exclude none; or they are by entropy, which has no bound
 _BEYOND = np.iinfo(np.int32).max
 
 
@@ -74,35 +76,27 @@ def best_cut(
         found = best_among_few(scratch, entries, count, node, packing, min_leaf)
         return found if found[0] > score else (score, NO_RANK, 0.0)
     keys, lowest, n_keys = entries.rank, span[0], span[1] - span[0] + 1
-    last_left, left_weight, shift, can_infer = NO_RANK, 0.0, 32, node.n_labels == 2
+    last_left, left_weight, shift, is_first_round = NO_RANK, 0.0, 32, True
     while True:
+        has_own_ranks = is_first_round
         if count <= FEW_ENTRIES and n_keys > max(count, WIDE) + (count * count >> 5):
             count_smaller(keys, count, scratch.places)
-            keys, lowest, n_keys = scratch.places, 0, count
+            keys, lowest, n_keys, has_own_ranks = scratch.places, 0, count, False
         shift = min(shift - 1, _shift_for(count, n_keys))
         n_bins = ((n_keys - 1) >> shift) + 1
-        if n_bins > MAX_BINS:
+        if n_bins > MAX_BINS or (shift > 0 and packing.by_entropy):
             return score, GAVE_UP, 0.0
         fill_bins(
-            scratch,
-            entries,
-            keys,
-            count,
-            lowest,
-            shift,
-            n_bins,
-            packing.n_words,
-            node.n_labels > 2,
-            shift > 0 and not can_infer,
+            scratch, entries, Binning(keys, count, lowest, shift, n_bins), node, packing, is_first_round
         )
-        if shift and can_infer:
-            infer_strides(scratch, node, packing, n_bins)
-        can_infer = False  # a stretch would be opened again
+        is_first_round = False
         best = score_bins(scratch, node, packing, n_bins, min_leaf)
         if best > score:
             last_bin = first_bin_with(scratch, best)
             score, left_weight = best, scratch.bins.left[ix(last_bin + WIDE)]
-            last_left = _last_rank_before(entries.rank, keys, count, lowest + ((last_bin + 1) << shift))
+            last_left = lowest + last_bin
+            if shift or not has_own_ranks:
+                last_left = _last_rank_before(entries.rank, keys, count, lowest + ((last_bin + 1) << shift))
         n_open = find_open_bins(scratch, node, packing, n_bins, min_leaf, score) if shift else 0
         if n_open == 0:
             return score, last_left, left_weight
@@ -117,9 +111,8 @@ def _shift_for(count: int, n_keys: int) -> int:
     """Return how many low bits of a key its bin ignores."""
     if count <= FEW_ENTRIES or n_keys <= min(max(count, FEW_RANKS), MAX_BINS):
         return 0
-    n_wanted = min(
-        count // 3, count // 8 + 24, MAX_BINS // 2
-    )  # by measurement: fewer would leave more bins open
+    # By measurement: fewer bins would leave more of them open.
+    n_wanted = min(count // 3, count // 8 + 24, MAX_BINS // 2)
     return simd.bit_length((n_keys - 1) // n_wanted)
 
 

@@ -1,21 +1,32 @@
 """Adds up the loads of entries in bins, and scores the cuts between the bins, several at once."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rfstudio.kernels import simd
+from rfstudio.kernels.entropy import divided_in_lanes
 from rfstudio.kernels.jit import ix, step
 from rfstudio.kernels.layout import Array
 from rfstudio.kernels.listing import four_of
 from rfstudio.kernels.scanning import class_spread
-from rfstudio.kernels.scratch import MAX_BINS, WORD_STRIDE, Entries, Node, Packing, Scratch
+from rfstudio.kernels.scratch import MAX_BINS, NEGATIVE, WORD_STRIDE, Entries, Node, Packing, Scratch
 from rfstudio.kernels.simd import NARROW, WIDE, load, store
 
 _COPIES = 4
 _CROWDED = 6  # entries for each bin
 _COPY_OF_LANE = np.arange(NARROW, dtype=np.int32) % _COPIES
 _UNREAD_CELL = WORD_STRIDE - 1  # takes what the lanes beyond the last entry hold
+
+
+class Binning(NamedTuple):
+    """Entry i belongs to bin (keys[i] - lowest) >> shift."""
+
+    keys: Array
+    n_entries: int
+    lowest: int
+    shift: int
+    n_bins: int
 
 
 @step
@@ -33,31 +44,32 @@ def count_smaller(keys: Array, count: int, places: Array) -> None:
 
 @step
 def fill_bins(
-    scratch: Scratch,
-    entries: Entries,
-    keys: Array,
-    count: int,
-    lowest: int,
-    shift: int,
-    n_bins: int,
-    n_words: int,
-    by_class: bool,
-    with_strides: bool,
+    scratch: Scratch, entries: Entries, binning: Binning, node: Node, packing: Packing, is_first_round: bool
 ) -> None:
-    if with_strides and not by_class:
-        _find_cells(scratch.cells, entries, keys, count, lowest, shift, False, 0)
-        _add_up_both(scratch, entries, count)
+    """Sum the entries' loads in bins, and their strides too if a bin holds several keys.
+
+    Where they can, the strides follow from the loads. After the first round they cannot, as that would open the
+    stretches again.
+    """
+    count, n_bins, n_words = binning.n_entries, binning.n_bins, packing.n_words
+    if binning.shift and entries.are_rows and node.n_labels == 0:
+        _find_cells(scratch.cells, entries, binning, True, 0)
+        add_up(scratch.bins.load, scratch.cells, entries.load, count)
+        _merge_signs(scratch, packing, n_bins)
         return
-    if with_strides:
-        _find_cells(scratch.cells, entries, keys, count, lowest, shift, False, 0)
+    can_infer = is_first_round and node.n_labels == 2
+    if binning.shift and not can_infer:
+        _find_cells(scratch.cells, entries, binning, False, 0)
         add_up(scratch.bins.stride, scratch.cells, entries.stride, count)
     # Many entries in few bins take turns at copies of them, so that each need not wait for the last.
     is_crowded = (count > _CROWDED * n_bins * n_words) & (n_bins <= MAX_BINS // _COPIES)
     gap = (n_bins + WIDE - 1) & -WIDE if is_crowded else 0
-    _find_cells(scratch.cells, entries, keys, count, lowest, shift, n_words > 1, gap)
+    _find_cells(scratch.cells, entries, binning, n_words > 1, gap)
     add_up(scratch.bins.load, scratch.cells, entries.load, count)
     if is_crowded:
         _merge_copies(scratch.bins.load, n_words, gap)
+    if binning.shift and can_infer:
+        _infer_strides(scratch, node, packing, n_bins)
 
 
 @step
@@ -72,20 +84,19 @@ def _merge_copies(loads: Array, n_words: int, gap: int) -> None:
 
 
 @step
-def _add_up_both(scratch: Scratch, entries: Entries, count: int) -> None:
-    cells, loads, strides = scratch.cells, scratch.bins.load, scratch.bins.stride
-    for first in range(0, count, NARROW):
-        front, back = four_of(cells, first), four_of(cells, first + WIDE)
-        for lane in range(WIDE):
-            loads[front[lane]] += entries.load[ix(first + lane)]
-            strides[front[lane]] += entries.stride[ix(first + lane)]
-        for lane in range(WIDE):
-            loads[back[lane]] += entries.load[ix(first + WIDE + lane)]
-            strides[back[lane]] += entries.stride[ix(first + WIDE + lane)]
+def _merge_signs(scratch: Scratch, packing: Packing, n_bins: int) -> None:
+    """Add the loads of negative amounts to the others. A bin's strides are the sizes of the two amounts."""
+    loads, all_draws = scratch.bins.load, simd.filled((1 << packing.bits) - 1)
+    for first in range(0, n_bins, WIDE):
+        positive, negative = load(loads, first), load(loads, NEGATIVE + first)
+        store(loads, first, positive + negative)
+        store(loads, NEGATIVE + first, 0)
+        sizes = (positive >> packing.bits) + ((all_draws - negative) >> packing.bits)
+        store(scratch.bins.stride, first, simd.as_real(sizes) * packing.unit)
 
 
 @step
-def infer_strides(scratch: Scratch, node: Node, packing: Packing, n_bins: int) -> None:
+def _infer_strides(scratch: Scratch, node: Node, packing: Packing, n_bins: int) -> None:
     """Set each bin's strides for two classes: n1 (1 - mean) + n0 mean, from its draws and amount."""
     for first in range(0, n_bins, WIDE):
         weight, amount = _unpack_amounts(
@@ -96,12 +107,10 @@ def infer_strides(scratch: Scratch, node: Node, packing: Packing, n_bins: int) -
 
 
 @step
-def _find_cells(
-    cells: Array, entries: Entries, keys: Array, count: int, lowest: int, shift: int, by_word: bool, gap: int
-) -> None:
-    copies = load(_COPY_OF_LANE, 0) * gap
+def _find_cells(cells: Array, entries: Entries, binning: Binning, by_word: bool, gap: int) -> None:
+    count, copies = binning.n_entries, load(_COPY_OF_LANE, 0) * gap
     for first in range(0, count, NARROW):
-        own = ((load(keys, first) - lowest) >> shift) + copies
+        own = ((load(binning.keys, first) - binning.lowest) >> binning.shift) + copies
         if by_word:
             own += load(entries.word, first)
         store(cells, first, simd.where(simd.first_narrow(count - first), own, _UNREAD_CELL))
@@ -122,7 +131,12 @@ def add_up(totals: Array, cells: Array, numbers: Array, count: int) -> None:
 def score_cuts(
     scratch: Scratch, node: Node, packing: Packing, first: int, min_leaf: int
 ) -> tuple[Any, Any, Any]:
-    """Return, in lanes, the scores spread / (left x right) or -1 if not allowed, left draws, and spreads."""
+    """Return, in lanes, the scores spread / (left x right) or -1 if not allowed, left draws, and spreads.
+
+    By entropy, the scores are the gains in bits, and the spreads mean nothing.
+    """
+    if packing.by_entropy:
+        return _score_by_entropy(scratch, node, packing, first, min_leaf)
     if node.n_labels > 2:
         left, spread = _unpack_classes(scratch, node, packing.bits, first)
     else:
@@ -130,6 +144,30 @@ def score_cuts(
         spread = amount * amount
     right = simd.filled(node.weight) - left
     return simd.where(simd.smaller(left, right) >= min_leaf, spread / (left * right), -1.0), left, spread
+
+
+@step
+def _score_by_entropy(
+    scratch: Scratch, node: Node, packing: Packing, cell: int, min_leaf: int
+) -> tuple[Any, Any, Any]:
+    fields, room, bits = load(scratch.bins.sum, cell), 64, packing.bits
+    if node.n_labels == 2:  # its amount and draws give the two counts, which then stand as two fields
+        weight, amount = _unpack_amounts(fields, packing)
+        second = simd.as_whole(amount + weight * node.mean)
+        fields = (second << bits) + (fields & ((1 << bits) - 1)) - second
+    draws, gain = simd.filled(0), simd.filled(0.0)
+    for label in range(node.n_labels):
+        if room < bits:
+            cell += WORD_STRIDE
+            fields, room = load(scratch.bins.sum, cell), 64
+        count = fields & ((1 << bits) - 1)
+        fields >>= bits
+        room -= bits
+        draws += count
+        gain += divided_in_lanes(scratch, count, scratch.class_total[label])
+    gain, left = gain - divided_in_lanes(scratch, draws, node.weight), simd.as_real(draws)
+    is_allowed = simd.smaller(left, simd.filled(node.weight) - left) >= min_leaf
+    return simd.where(is_allowed, gain / node.weight, -1.0), left, gain
 
 
 @step

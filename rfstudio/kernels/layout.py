@@ -52,7 +52,7 @@ class Trees(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """Each feature as dense ranks, in the narrowest type that holds them. A gap ranks last.
+    """Each feature as dense ranks, in the fewest bytes that hold them. A gap ranks last.
 
     A long table is kept a second time row by row. The few rows of a small node then stay in the cache.
     A feature of two levels, or of two or three numbers, and without gaps, also has marks: a bit that tells

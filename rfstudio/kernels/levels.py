@@ -11,15 +11,13 @@ from rfstudio.kernels.jit import ix, step
 from rfstudio.kernels.scratch import FEW_ENTRIES, Cut, Node, Packing, Scratch
 from rfstudio.kernels.simd import bit_length
 
-_HIGHEST_RANK = 1 << 29
+HIGHEST_RANK = 1 << 29
 _MAX_BITS_FOR_TIES = 8
 
 
 @step
-def rank_levels(
-    scratch: Scratch, node: Node, packing: Packing, lowest: int, highest: int, min_leaf: int
-) -> tuple[int, int, int]:
-    """Fill `scratch.levels` from `scratch.own`. Return their number, and their lowest and highest rank."""
+def merge_levels(scratch: Scratch, node: Node, lowest: int, highest: int) -> int:
+    """Sum the loads of `scratch.own` in `scratch.levels`, note their ranks in `level_order`, and count them."""
     own, levels, loads = scratch.own, scratch.levels, scratch.level_load
     keys, is_renumbered = own.rank, node.size <= FEW_ENTRIES and highest - lowest > 2 * node.size
     if is_renumbered:
@@ -33,21 +31,26 @@ def rank_levels(
         levels.load[ix(count)], loads[ix(key)] = loads[ix(key)], 0
         scratch.level_order[ix(count)] = scratch.keys[ix(key)] if is_renumbered else key
         count += levels.load[ix(count)] != 0
+    return count
 
-    least, most = math.inf, -math.inf
+
+@step
+def rank_levels(scratch: Scratch, count: int, packing: Packing, min_leaf: int) -> int:
+    """Rank `scratch.levels` by their means, from 0, and return the highest rank. It is 0 if the means are equal."""
+    levels, least, most = scratch.levels, math.inf, -math.inf
     for i in range(count):
         amount = (levels.load[i] >> packing.bits) * packing.unit
         mean = scratch.level_key[i] = amount / (levels.load[i] & ((1 << packing.bits) - 1))
         levels.stride[i] = abs(amount)
         least, most = min(least, mean), max(most, mean)
     if least == most:
-        return count, 0, 0
+        return 0
     # A cut between levels of like means can be the best only where one of them is needed to fill a leaf.
     ties = (1 << min(bit_length(count), _MAX_BITS_FOR_TIES)) - 1 if min_leaf > 1 else 0
     for i in range(count):
-        rank = int((scratch.level_key[i] - least) / (most - least) * _HIGHEST_RANK)
+        rank = int((scratch.level_key[i] - least) / (most - least) * HIGHEST_RANK)
         levels.rank[i] = rank & ~ties | i & ties
-    return count, 0, _HIGHEST_RANK + ties
+    return HIGHEST_RANK + ties
 
 
 @step

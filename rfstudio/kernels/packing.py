@@ -10,14 +10,23 @@ import numpy as np
 from rfstudio.kernels import simd
 from rfstudio.kernels.jit import ix, step
 from rfstudio.kernels.scanning import class_spread
-from rfstudio.kernels.scratch import CLASS_SHIFT, DRAWS_MASK, DRAWS_SHIFT, WORD_STRIDE, Node, Packing, Scratch
+from rfstudio.kernels.scratch import (
+    CLASS_SHIFT,
+    DRAWS_MASK,
+    DRAWS_SHIFT,
+    NEGATIVE,
+    WORD_STRIDE,
+    Node,
+    Packing,
+    Scratch,
+)
 from rfstudio.kernels.simd import WIDE, load, store
 
 _TINY = 1e-280
 
 
 @step
-def pack_node(scratch: Scratch, node: Node, needs_strides: bool) -> Packing:
+def pack_node(scratch: Scratch, node: Node, needs_strides: bool, by_entropy: bool) -> Packing:
     """Fill `scratch.rows` and, but for the ranks, `scratch.own`."""
     packing = (
         _pack_classes(scratch, node, needs_strides) if node.n_labels > 2 else _pack_amounts(scratch, node)
@@ -25,7 +34,7 @@ def pack_node(scratch: Scratch, node: Node, needs_strides: bool) -> Packing:
     store(scratch.rows, node.size, scratch.sampled[ix(node.start)])
     store(scratch.own.load, node.size, 0)
     store(scratch.own.load, node.size + WIDE, 0)
-    return packing
+    return Packing(*packing[:-1], by_entropy)
 
 
 @step
@@ -55,39 +64,40 @@ def _pack_amounts(scratch: Scratch, node: Node) -> Packing:
         amounts = simd.as_whole(load(scratch.amount, i) * (1 / unit))
         loads = (amounts << bits) + simd.as_whole(load(scratch.weight, i))
         store(own.load, i, loads)
+        simd.store_low_halves(own.word, i, simd.where(amounts < 0, simd.filled(NEGATIVE), 0))
         whole += loads
-    return Packing(bits, 1, bias, unit, simd.largest(steepest), simd.total(whole))
+    return Packing(bits, 1, bias, unit, simd.largest(steepest), simd.total(whole), False)
 
 
 @step
 def _pack_classes(scratch: Scratch, node: Node, needs_strides: bool) -> Packing:
-    own, by_class, bits = scratch.own, scratch.by_class, simd.bit_length(int(node.weight))
+    own, bits = scratch.own, simd.bit_length(int(node.weight))
     word = shift = whole = 0
     for label in range(node.n_labels):
         if shift + bits > 64:
             word, shift = word + 1, 0
-        row_class = scratch.label_class[label]
-        by_class.load[row_class], by_class.word[row_class] = 1 << shift, word * WORD_STRIDE
+        scratch.class_field[scratch.label_class[label]] = shift << 32 | word * WORD_STRIDE
         whole += int(scratch.class_total[label]) << shift
         shift += bits
-    for i in range(node.size):
-        sampled = scratch.sampled[ix(node.start + i)]
-        row_class = ix(sampled >> CLASS_SHIFT)
-        scratch.rows[i] = sampled
-        own.load[i] = by_class.load[row_class] * ((sampled >> DRAWS_SHIFT) & DRAWS_MASK)
-        own.word[i] = by_class.word[row_class]
-    return Packing(bits, word + 1, 0, 1.0, _measure_strides(scratch, node) if needs_strides else 0.0, whole)
+    for i in range(0, node.size, WIDE):
+        words = load(scratch.sampled, node.start + i)
+        fields = simd.take_by_top(scratch.class_field, scratch.sampled, node.start + i)
+        simd.store_low_halves(scratch.rows, i, words)
+        store(own.load, i, ((words >> DRAWS_SHIFT) & DRAWS_MASK) << (fields >> 32))
+        simd.store_low_halves(own.word, i, fields)
+    return Packing(
+        bits, word + 1, 0, 1.0, _measure_strides(scratch, node) if needs_strides else 0.0, whole, False
+    )
 
 
 @step
 def _measure_strides(scratch: Scratch, node: Node) -> float:
-    steepest, by_class = 0.0, scratch.by_class
+    steepest = 0.0
     for label in range(node.n_labels):
         stride = np.sqrt(max(class_spread(node, 1.0, 1.0, scratch.class_total[label]), 0.0))
-        by_class.stride[scratch.label_class[label]], steepest = stride, max(steepest, stride)
-    for i in range(node.size):
-        sampled = scratch.sampled[ix(node.start + i)]
-        scratch.own.stride[i] = by_class.stride[ix(sampled >> CLASS_SHIFT)] * (
-            (sampled >> DRAWS_SHIFT) & DRAWS_MASK
-        )
+        scratch.class_stride[scratch.label_class[label]], steepest = stride, max(steepest, stride)
+    for i in range(0, node.size, WIDE):
+        draws = simd.as_real((load(scratch.sampled, node.start + i) >> DRAWS_SHIFT) & DRAWS_MASK)
+        strides = simd.take_by_top(scratch.class_stride, scratch.sampled, node.start + i) * draws
+        store(scratch.own.stride, i, strides)
     return steepest

@@ -1,35 +1,48 @@
-"""Writes the ranks of sorted columns, and the marks of those with few values."""
+"""Writes the ranks of columns, and the marks of those with few values."""
 
 import math
+from typing import NamedTuple
 
+from rfstudio.kernels import simd
 from rfstudio.kernels.jit import ix, kernel, long_kernel
 from rfstudio.kernels.layout import Array
 
 
-@kernel
-def number_values(
-    values: Array, order: Array, ranks: Array, distinct: Array, n_distinct: Array, usual: Array
-) -> int:
-    """Write each feature's dense ranks and distinct values, and return how much of `distinct` is filled.
-    `order` sorts each row of `values`, in which a gap is infinity.
+class Ranked(NamedTuple):
+    """Some features, one after another, as in `Columns`."""
 
-    `usual` gets each feature's median rank, which is the one that most rows share if any is, and their number.
+    ranks: Array  # uint8
+    distinct: Array
+    width: Array
+    n_distinct: Array
+    has_gaps: Array
+    median_rank: Array  # the one that most rows share, if any is
+    n_at_median: Array
+
+
+@kernel
+def number_values(values: Array, order: Array, ranked: Ranked, ranks: Array) -> tuple[int, int]:
+    """Fill `ranked`, and return how much of its ranks and distinct values is in use.
+
+    `order` sorts each row of `values`, in which a gap is infinity. `ranks` is scratch for one feature.
     """
-    n_stored, n_rows = 0, values.shape[1]
+    n_bytes, n_stored, n_rows = 0, 0, values.shape[1]
     for feature in range(len(values)):
         rank, previous = -1, math.nan
         for i in range(n_rows):
             row = ix(order[feature, i])
             rank += values[feature, row] != previous
-            ranks[feature, row] = rank
-            previous = distinct[ix(n_stored + rank)] = values[feature, row]
-        n_distinct[feature] = rank + (previous != math.inf)
-        n_stored += n_distinct[feature]
-        median, n_equal = ranks[feature, order[feature, n_rows // 2]], 0
+            ranks[row] = rank
+            previous = ranked.distinct[ix(n_stored + rank)] = values[feature, row]
+        width, median, n_equal = (simd.bit_length(rank | 1) + 7) >> 3, ranks[order[feature, n_rows // 2]], 0
         for row in range(n_rows):
-            n_equal += ranks[feature, row] == median
-        usual[feature, 0], usual[feature, 1] = median, n_equal
-    return n_stored
+            n_equal += ranks[row] == median
+            simd.store_four_bytes(ranked.ranks, n_bytes + row * width, ranks[row])  # the next covers the rest
+        ranked.width[feature], ranked.has_gaps[feature] = width, previous == math.inf
+        ranked.n_distinct[feature] = rank + (previous != math.inf)
+        ranked.median_rank[feature], ranked.n_at_median[feature] = median, n_equal
+        n_bytes, n_stored = n_bytes + n_rows * width, n_stored + ranked.n_distinct[feature]
+    return n_bytes, n_stored
 
 
 @long_kernel

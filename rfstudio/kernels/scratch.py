@@ -15,10 +15,12 @@ FEW_ENTRIES = 64  # up to here, comparing all pairs is quicker than coarse bins
 FEW_RANKS = 256  # these always get a bin each
 MAX_BINS = 2048
 MAX_BINNED_LABELS = 64
+MAX_LEVELS_FOR_ALL_SUBSETS = 8
 MAX_DIRECTIONS = 3
 MAX_MARK_WORDS = 8  # that a node keeps for all its features
 # Far from a power of two, so that a bin's words do not evict each other from the cache.
 WORD_STRIDE = MAX_BINS + 104
+NEGATIVE = WORD_STRIDE // 2  # where rows below the mean are summed, which leaves room for all coarse bins
 _MAX_WORDS = MAX_BINNED_LABELS // 2
 
 # A sampled row is one word, so that a node's rows are read in sequence: class, draws, row number.
@@ -38,8 +40,9 @@ class Entries(NamedTuple):
 
     rank: Array  # int32
     load: Array  # int64
-    word: Array  # int32; where its word starts in `Bins.load`
+    word: Array  # int32; where its word starts in `Bins.load`; in regression, 0 or NEGATIVE
     stride: Array  # draws x the distance of its target from the node's mean
+    are_rows: bool  # none is merged
 
 
 class Bins(NamedTuple):
@@ -70,7 +73,7 @@ class Projections(NamedTuple):
 
 class Scratch(NamedTuple):
     random: Array
-    pending: Array  # the nodes still to split: node, start, end, features known to be constant, depth
+    pending: Array  # the nodes still to split: node, start, end, known constants, depth, class counts
     neighbours: Array  # by split: the places in `distinct` around its threshold (or -1), and its node
     features: Array  # the draw order, known constants first
     sampled: Array  # the tree's rows; a node owns a range, in the other half than its parent
@@ -79,7 +82,6 @@ class Scratch(NamedTuple):
     own: Entries  # the node's rows, ranked by one feature
     kept: Entries  # those that still matter
     levels: Entries  # the node's rows, merged by a category's levels
-    by_class: Entries  # one draw of each class
     cells: Array  # where in `Bins.load` each entry goes
     keys: Array  # of `kept`: they order its entries in fewer bits than their ranks
     places: Array
@@ -95,6 +97,9 @@ class Scratch(NamedTuple):
     digit_counts: Array
     histogram: Array  # all zero between uses
     class_draws: Array  # WIDE counters for each class; all zero between uses
+    class_counts: Array  # of the pending nodes; see `class_counts`
+    class_field: Array  # by class: its shift within a load << 32 | where its word starts in `Bins.load`
+    class_stride: Array  # by class: of one draw
     class_label: Array
     label_class: Array
     class_total: Array  # by label
@@ -130,6 +135,7 @@ class Packing(NamedTuple):
     unit: float  # the amount that 1 stands for
     steepest: float  # the longest stride of a single draw; known only in large nodes
     whole: int  # the sum of all loads, if they have one word
+    by_entropy: bool
 
 
 class Cut(NamedTuple):
@@ -154,22 +160,21 @@ def allocate_scratch(
     n_entries = n_rows + MAX_BINS * n_words + 2 * NARROW
     return Scratch(
         random=allocate_stream(),
-        pending=np.empty((n_rows + 1, 5), np.int64),
+        pending=np.empty((n_rows + 1, 7), np.int64),
         neighbours=np.empty((n_rows, 3), np.int64),
         features=np.empty(len(columns.width), np.uint32),
         sampled=np.zeros(2 * (n_rows + WIDE), np.int64),  # spare lanes must name rows too
         rows=np.zeros(n_rows + 2 * NARROW, np.int32),
         marks=np.zeros((min(len(columns.marks), MAX_MARK_WORDS), n_rows + NARROW), np.int64),
-        own=_allocate_entries(n_rows + 2 * NARROW),
+        own=_allocate_entries(n_rows + 2 * NARROW)._replace(are_rows=True),
         kept=_allocate_entries(n_entries),
         levels=_allocate_entries(n_levels + 2 * NARROW),
-        by_class=_allocate_entries(n_classes),
         cells=np.empty(n_entries, np.int32),
         keys=np.empty(n_entries, np.int32),
         places=np.empty((1 << SMALL_SORT_BITS) + 2 * NARROW, np.int32),
         chosen=np.empty(n_entries, np.uint32),
         bins=_allocate_bins(n_words),
-        items=np.empty(n_rows + 1, np.int64),
+        items=np.empty(n_rows + NARROW, np.int64),
         spare=np.empty(n_rows + 1, np.int64),
         label=np.empty(2 * n_rows + 1, np.uint16),
         weight=np.empty(2 * n_rows + WIDE),
@@ -179,6 +184,9 @@ def allocate_scratch(
         digit_counts=np.empty(1 << MAX_DIGIT_BITS, np.uint32),
         histogram=np.zeros(HISTOGRAM_CELLS),
         class_draws=np.zeros(n_classes * WIDE, np.int64),
+        class_counts=np.empty(2 * n_rows + 2 if n_classes else 0, np.int64),
+        class_field=np.zeros(n_classes, np.int64),
+        class_stride=np.zeros(n_classes),
         class_label=np.empty(n_classes, np.uint16),
         label_class=np.zeros(n_classes + 2, np.uint16),
         class_total=np.zeros(n_classes + 2),
@@ -213,7 +221,7 @@ def allocate_projections(scores: Array, standards: Array, n_terms: int, n_classe
 
 def _allocate_entries(size: int) -> Entries:
     return Entries(
-        np.zeros(size, np.int32), np.zeros(size, np.int64), np.zeros(size, np.int32), np.zeros(size)
+        np.zeros(size, np.int32), np.zeros(size, np.int64), np.zeros(size, np.int32), np.zeros(size), False
     )
 
 

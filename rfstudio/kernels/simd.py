@@ -87,6 +87,14 @@ def four_bytes(_typing: Any, array: Any, start: Any) -> Any:
 
 
 @intrinsic
+def store_four_bytes(_typing: Any, array: Any, start: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, array, arguments, INDEX), align=1)
+
+    return types.void(array, types.int64, types.uint32), generate
+
+
+@intrinsic
 def gather(_typing: Any, array: Any, origin: Any, width: Any, places: Any, start: Any) -> Any:
     """Return `four_bytes(array, origin + width * places[start + lane])`"""
     kind = lanes_of(types.int32)
@@ -105,30 +113,31 @@ def gather(_typing: Any, array: Any, origin: Any, width: Any, places: Any, start
     return kind(array, types.int64, types.int64, places, types.int64), generate
 
 
-def _addresses(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> list[Any]:
-    """Return a pointer for each lane, into an array at the low halves of some wide numbers."""
-    first = _address(context, builder, signature.args[1], arguments[1:], INDEX)
-    places = (
-        builder.zext(builder.load(builder.gep(first, [INDEX(2 * lane)])), ir.IntType(64))
-        for lane in range(WIDE)
-    )
+def _addresses(
+    context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any, bits: range = range(32)
+) -> list[Any]:
+    """Return a pointer for each lane, into an array at some bits of wide numbers: by default their low halves."""
+    first = _address(context, builder, signature.args[1], arguments[1:], ir.IntType(len(bits)))
+    fields = (builder.gep(first, [INDEX((64 * lane + bits.start) // len(bits))]) for lane in range(WIDE))
+    places = (builder.zext(builder.load(field), ir.IntType(64)) for field in fields)
     return [_address(context, builder, signature.args[0], (arguments[0], place), pointee) for place in places]
 
 
-@intrinsic
-def take(_typing: Any, array: Any, places: Any, start: Any) -> Any:
-    """Return `array.flat[places[start : start + WIDE] & LOW_HALF]`"""
-    kind = lanes_of(array.dtype)
-
+def _taking(bits: range) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result = context.get_value_type(kind)(None)
-        for lane, address in enumerate(
-            _addresses(context, builder, signature, arguments, result.type.element)
-        ):
+        result = context.get_value_type(signature.return_type)(None)
+        addresses = _addresses(context, builder, signature, arguments, result.type.element, bits)
+        for lane, address in enumerate(addresses):
             result = builder.insert_element(result, builder.load(address), INDEX(lane))
         return result
 
-    return kind(array, places, types.int64), generate
+    return intrinsic(
+        lambda _typing, array, places, start: (lanes_of(array.dtype)(array, places, types.int64), generate)
+    )
+
+
+# These return `array.flat[places[start : start + WIDE] & LOW_HALF]`, and the same for `places >> 48`.
+take, take_by_top = _taking(range(32)), _taking(range(48, 64))
 
 
 @intrinsic

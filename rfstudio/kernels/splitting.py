@@ -1,13 +1,14 @@
 """Chooses the split of one node.
 
-Gini and variance use histograms (`histogram_split`), which is quick. The rest puts the rows in order and scans them:
-entropy, the log-rank score, very many classes, and categories with more than two classes or with random cuts.
+Most searches use histograms (`histogram_split`), which is quick. The rest put the rows in order and scan them:
+the log-rank score, entropy or very many classes among many values, and some categories (see `categories`).
 """
 
 import math
 from typing import NamedTuple
 
 from rfstudio.kernels.categories import best_subset
+from rfstudio.kernels.class_subsets import divide_levels
 from rfstudio.kernels.directions import find_directions
 from rfstudio.kernels.few_rows import FEW_ROWS, best_among_few
 from rfstudio.kernels.few_values import read_marks, try_few_values
@@ -15,7 +16,7 @@ from rfstudio.kernels.gathering import gather, gather_few, rank_gaps_first
 from rfstudio.kernels.histogram_split import GAVE_UP, NO_RANK, best_cut
 from rfstudio.kernels.jit import ix, opaque, pick, step
 from rfstudio.kernels.layout import Columns, Rules
-from rfstudio.kernels.levels import rank_levels, subset_of
+from rfstudio.kernels.levels import merge_levels, rank_levels, subset_of
 from rfstudio.kernels.node_stats import label_rows
 from rfstudio.kernels.ordering import order_items
 from rfstudio.kernels.packing import pack_node
@@ -35,6 +36,7 @@ from rfstudio.kernels.scratch import (
     Scratch,
 )
 
+_BIN_STEPS_PER_ROW = 20  # by measurement
 _NEARLY = 1 - 1e-9  # far above rounding, and far below the cost of one draw on the wrong side
 
 
@@ -55,10 +57,10 @@ def choose_split(
     `scratch.features` holds the constants, then the features tried here, then the rest. Drawing one of
     the `n_known` constants inherited from the parent uses up a try, but costs no look at the rows.
     """
-    packing = pack_node(
-        scratch, node, node.size > FEW_ENTRIES and (is_oblique or columns.most_ranks > FEW_RANKS)
-    )
-    can_bin = not (rules.by_entropy or rules.by_log_rank) and node.n_labels <= MAX_BINNED_LABELS
+    needs_strides = node.size > FEW_ENTRIES and (is_oblique or columns.most_ranks > FEW_RANKS)
+    packing = pack_node(scratch, node, needs_strides, rules.by_entropy)
+    is_beyond_table = rules.by_entropy and node.weight >= len(scratch.x_log_x)
+    can_bin = not (is_beyond_table or rules.by_log_rank) and node.n_labels <= MAX_BINNED_LABELS
     can_sum = can_bin and packing.n_words == 1 and not rules.random_cuts
     is_labelled = not (rules.by_entropy or node.n_labels > 2)
     unbeatable = math.inf
@@ -109,7 +111,7 @@ def choose_split(
                 columns, feature, line, scratch, node, packing, rules.min_leaf, best
             )
             is_done = True
-        elif can_bin and not (columns.is_category[ix(feature)] and (node.n_labels > 2 or rules.random_cuts)):
+        elif can_sum or (can_bin and _is_worth_binning(columns, feature, node)):
             cut, is_constant, is_done = _try_by_histograms(
                 columns, rules, feature, scratch, _afresh(node), _packing_afresh(packing), best
             )
@@ -134,6 +136,13 @@ def choose_split(
 
 
 @step
+def _is_worth_binning(columns: Columns, feature: int, node: Node) -> bool:
+    """Tell whether bins are quicker than a sort. Each bin costs a step for each class, and a scan does not."""
+    n_bins = min(columns.missing_rank[ix(feature)], node.size)
+    return not columns.is_category[ix(feature)] and n_bins * node.n_labels <= _BIN_STEPS_PER_ROW * node.size
+
+
+@step
 def _afresh(node: Node) -> Node:
     """Return the node, so that what a rare way derives from it is not worked out beforehand for every node."""
     size, weight, n_labels = opaque(node.size), opaque(node.weight), opaque(node.n_labels)
@@ -151,6 +160,7 @@ def _packing_afresh(packing: Packing) -> Packing:
         packing.unit,
         opaque(packing.steepest),
         packing.whole,
+        packing.by_entropy,
     )
 
 
@@ -181,7 +191,14 @@ def _try_by_histograms(
             lowest, highest, gap_rank = 0, GAP_RANK, GAP_RANK
         if is_category:
             entries = scratch.levels
-            count, lowest, highest = rank_levels(scratch, node, packing, lowest, highest, rules.min_leaf)
+            count = merge_levels(scratch, node, lowest, highest)
+            if node.n_labels > 2:
+                if count > FEW_ENTRIES:
+                    return best, False, False
+                cut = divide_levels(scratch, count, node, packing, rules.min_leaf)
+                is_better = cut.score > best.score
+                return subset_of(cut, scratch, count, node, missing_rank) if is_better else best, False, True
+            lowest, highest = 0, rank_levels(scratch, count, packing, rules.min_leaf)
             if lowest == highest:
                 return best, False, False
         elif gaps_go_left:

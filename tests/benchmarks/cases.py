@@ -53,11 +53,25 @@ def _yes_or_no(n_rows, n_places):
     return tables.dataset(letters[:, :, None] == np.arange(3), target, 3)
 
 
+def _many_classes(n_rows, n_classes):
+    shape = {"n_informative": 12, "n_classes": n_classes, "n_clusters_per_class": 1}
+    return tables.dataset(*make_classification(n_rows, 20, **shape, random_state=0), n_classes)
+
+
+def _categories(n_rows, n_levels):
+    """Six classes, and 16 numbers that are cut into equally common levels of no order."""
+    values, target = make_classification(n_rows, 16, n_informative=10, n_classes=6, random_state=0)
+    levels = np.random.default_rng(0).permutation(n_levels)[values.argsort(0).argsort(0) * n_levels // n_rows]
+    return tables.dataset(levels, target, 6, range(16))
+
+
 GENERATED = [
     Case("generated_yes_no", partial(_yes_or_no, 3000, 60)),
     Case("generated_tall", partial(_classes, 100_000, 30)),
     Case("generated_wide", partial(_classes, 300, 10_000)),
     Case("generated_regression", partial(_numbers, 50_000, 15)),
+    Case("generated_many_classes", partial(_many_classes, 10_000, 100)),
+    Case("generated_categories", partial(_categories, 10_000, 20)),
 ]
 
 

@@ -17,7 +17,7 @@ import numpy as np
 import sklearn.ensemble
 
 from rfstudio.analyses.importance.compute import measure_importance
-from rfstudio.forest.settings import Settings
+from rfstudio.forest.settings import Impurity, Settings
 from rfstudio.forest.training import Trainer
 from rfstudio.threads import available_cores
 from tests import tables
@@ -56,6 +56,7 @@ def run_peer(name, ensemble, watch, data, settings, n_threads):
     rules, values = settings.rules(data), data.values
     if name == "oneDAL":
         values = np.where(np.isnan(values), np.nanmedian(values, axis=0), values)
+    impurity = {"criterion": settings.impurity.value} if data.n_classes else {}
     model = (ensemble.RandomForestClassifier if data.n_classes else ensemble.RandomForestRegressor)(
         settings.n_trees,
         max_features=rules.features_per_node,
@@ -64,6 +65,7 @@ def run_peer(name, ensemble, watch, data, settings, n_threads):
         oob_score=True,
         n_jobs=n_threads,
         random_state=rules.seed,
+        **impurity,
     )
     watch.time(f"{name} fit", model.fit, values, data.target)
     if name == "oneDAL" and not hasattr(model, "_onedal_estimator"):
@@ -104,9 +106,11 @@ def main():
         "--patience", type=float, default=20, help="seconds beyond which a peer's fit is not repeated"
     )
     parser.add_argument("--peers", default="sklearn,oneDAL", help="default: %(default)s")
+    parser.add_argument("--impurity", type=Impurity, default=Impurity.GINI, help="oneDAL has only gini")
     options = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)  # of rows that were never out of bag
-    settings, n_threads = Settings(options.trees), options.threads or available_cores()
+    settings = Settings(options.trees, impurity=options.impurity)
+    n_threads = options.threads or available_cores()
     peers = dict(find_peers(options.peers.split(",")))
     measure(tables.iris(), peers, Settings(50), n_threads, 1, np.inf)  # loading kernels is not part of a fit
 

@@ -10,14 +10,22 @@ from rfstudio.threads import Workers
 from tests import tables
 
 
+def read_ranks(columns, n_rows, first, step, width):
+    return columns.ranks[first + step * np.arange(n_rows)[:, None] + np.arange(width)] @ 256 ** np.arange(
+        width
+    )
+
+
 def checked_columns(values):
     with Workers(2) as workers:
         columns = rank_columns(tables.dataset(values, np.zeros(len(values))), workers, Progress())
     for feature, column in enumerate(values.T):
         distinct = np.unique(column[~np.isnan(column)])
-        ranks = np.frombuffer(
-            columns.ranks, f"<u{columns.width[feature]}", len(column), columns.first_byte[feature]
-        )
+        width = int(columns.width[feature])
+        ranks = read_ranks(columns, len(column), columns.first_byte[feature], width, width)
+        if columns.row_bytes:
+            by_row = read_ranks(columns, len(column), columns.first_by_row[feature], columns.row_bytes, width)
+            assert np.array_equal(by_row, ranks)
         counts = np.bincount(ranks)
         assert columns.usual_rank[feature] == (counts.argmax() if counts.max() >= 0.6 * len(column) else -1)
         assert np.array_equal(ranks, np.searchsorted(distinct, column))  # which puts NaN last
@@ -31,9 +39,10 @@ def test_ranks_count_the_distinct_values_below_and_gaps_come_last(values):
     checked_columns(values)
 
 
-@pytest.mark.parametrize(("with_gap", "widths"), [(False, [1, 1, 2, 2, 2, 4]), (True, [1, 2, 2, 2, 4, 4])])
-def test_each_feature_takes_the_narrowest_type_that_holds_its_ranks(with_gap, widths):
-    values = np.arange(70_000.0)[:, None] % [255, 256, 257, 65_535, 65_536, 65_537]
+@pytest.mark.parametrize(("with_gap", "widths"), [(False, [1, 1, 2, 2, 2, 3]), (True, [1, 2, 2, 2, 3, 3])])
+def test_each_feature_takes_the_fewest_bytes_that_hold_its_ranks(with_gap, widths):
+    values = np.arange(100_000.0)[:, None] % [255, 256, 257, 65_535, 65_536, 65_537]
     if with_gap:
         values[0] = np.nan
-    assert checked_columns(values).width.tolist() == widths
+    columns = checked_columns(values)
+    assert (columns.width.tolist(), columns.row_bytes) == (widths, sum(widths))

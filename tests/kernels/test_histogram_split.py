@@ -26,8 +26,12 @@ TARGETS = {
     "a rare class": (2, lambda rng, signal: rng.random(len(signal)) < 0.02),
     "four classes": (4, lambda rng, signal: (signal + rng.normal(size=len(signal))) % 4 // 1),
     "several words of classes": (
-        30,
-        lambda rng, signal: (5 * signal + rng.normal(size=len(signal))) % 30 // 1,
+        18,
+        lambda rng, signal: (4 * signal + rng.normal(size=len(signal))) % 18 // 1,
+    ),
+    "bins only for few values": (
+        40,
+        lambda rng, signal: (8 * signal + rng.normal(size=len(signal))) % 40 // 1,
     ),
     "too many classes for bins": (
         90,

@@ -100,6 +100,27 @@ def test_many_classes_try_all_subsets_up_to_eight_levels_and_then_an_ordering_pe
     assert_best_splits(data, n_trees=20 if n_levels < 10 else 1)
 
 
+@pytest.mark.parametrize("impurity", Impurity)
+@pytest.mark.parametrize("min_leaf", [1, 30])
+@pytest.mark.parametrize("n_levels", [3, 4, 8, 9, 64, 65])
+def test_a_few_classes_divide_levels_by_their_summed_loads(n_levels, min_leaf, impurity):
+    rng = np.random.default_rng(n_levels)
+    levels = np.column_stack([np.arange(390) % n_levels, rng.integers(n_levels, size=390)])
+    data = tables.dataset(levels, (levels[:, 0] + rng.geometric(0.5, 390)) % 5, 5, [0, 1])
+    assert_best_splits(data, 1, min_leaf=min_leaf, min_split=40, impurity=impurity)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 18])
+@pytest.mark.parametrize("n_values", [3, 12, 1000], ids=["marks", "a bin for each value", "sorted"])
+def test_entropy_finds_the_best_cut_of_a_large_node(n_values, n_classes):
+    rng = np.random.default_rng(n_values)
+    values = rng.integers(n_values, size=(500, 3)).astype(float)
+    values[:, 1] *= rng.random(500) < 0.3
+    values[rng.random(500) < 0.1, 2] = np.nan
+    data = tables.dataset(values, rng.integers(n_classes, size=500), n_classes)
+    assert_best_splits(data, 1, min_split=200, min_leaf=20, impurity=Impurity.ENTROPY)
+
+
 @every_task
 @pytest.mark.parametrize("n_values", [4, 40], ids=["few values", "more values"])
 def test_a_histogram_of_repeated_values_finds_the_best_split(n_classes, n_values):
@@ -121,7 +142,7 @@ def fix_draws(monkeypatch):
 @every_task
 @pytest.mark.parametrize(
     ("n_rows", "width", "n_drawn"),
-    [(250, 1, 100), (2000, 2, 128), (2000, 2, 129), (2000, 2, 600), (75_000, 4, 200), (75_000, 4, 400)],
+    [(250, 1, 100), (2000, 2, 128), (2000, 2, 129), (2000, 2, 600), (75_000, 3, 200), (75_000, 3, 400)],
 )
 def test_sorting_scattered_ranks_finds_the_best_split(n_classes, n_rows, width, n_drawn, fix_draws):
     """Up to 128 rows take the small sort. The other samples need a radix sort of two or three passes."""

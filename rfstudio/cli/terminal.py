@@ -27,6 +27,8 @@ def _as_flags(offer: Offer) -> str:
         return (
             flag if value is True else f"{flag}={for_shell(str(value[-1] if option == 'missing' else value))}"
         )
+    if offer.change is Change.ADD_STEP:
+        return f"--{offer.value.key} {for_shell(offer.value.argument)}"
     if offer.change is Change.REMOVE_STEP:
         return f"omit --{offer.value.key}"
     return {

@@ -6,11 +6,15 @@ import numpy as np
 
 from rfstudio import words
 from rfstudio.data.dataset import Dataset
-from rfstudio.data.notices import Notice
+from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.data.table import Table
-from rfstudio.values import as_numbers
+from rfstudio.kernels.layout import Array
+from rfstudio.steps.numbers import Logarithm
+from rfstudio.tasks import Regression
+from rfstudio.values import as_numbers, ratio
 
 RARE_CLASS_ROWS = 10
+_ROWS_PER_LARGEST, _MIN_LARGEST, _SKEWED_SHARE = 20, 5, 0.6
 
 
 def check_dataset(table: Table, dataset: Dataset) -> tuple[Notice, ...]:
@@ -21,6 +25,7 @@ def check_dataset(table: Table, dataset: Dataset) -> tuple[Notice, ...]:
         *_infinities(table, [*dataset.schema.columns, dataset.task.target]),
         *_constant_target(dataset),
         *_rare_classes(dataset),
+        *_skewed_target(table, dataset),
     )
 
 
@@ -54,6 +59,34 @@ def _constant_target(dataset: Dataset) -> Iterator[Notice]:
         name = dataset.task.target
         text = f"{words.quoted(name)} has the same value in every row, so there is nothing to learn."
         yield Notice("constant", text, name, is_warning=True)
+
+
+def _skewed_target(table: Table, dataset: Dataset) -> Iterator[Notice]:
+    """Offers the logarithm where a few large values make most of the variation, and would not after it."""
+    task, n_largest = dataset.task, dataset.n_rows // _ROWS_PER_LARGEST
+    if not isinstance(task, Regression) or task.log_offset is not None or n_largest < _MIN_LARGEST:
+        return
+    values = np.sort(dataset.target)
+    if (
+        table.frame[task.target].dtype.kind not in "iuf"
+        or table.frame[task.target].min() < 0
+        or not np.ptp(values)
+    ):
+        return
+
+    def share_of_largest(values: Array) -> float:
+        squares = (values - values.mean()) ** 2
+        return float(ratio(squares[-n_largest:].sum(), squares.sum()))
+
+    if (share := share_of_largest(values)) > _SKEWED_SHARE:
+        step = Logarithm(task.target).learnt_from(table.frame)
+        if share_of_largest(np.log(values + step.offset)) < share * 2 / 3:
+            text = (
+                f"The largest {1 / _ROWS_PER_LARGEST:.0%} of {words.quoted(task.target)} make {share:.0%} of its "
+                "variation, so the error is mostly about them."
+            )
+            offer = Offer("Take the logarithm", Change.ADD_STEP, Logarithm(task.target))
+            yield Notice("skewed", text, task.target, (offer,))
 
 
 def _rare_classes(dataset: Dataset) -> Iterator[Notice]:

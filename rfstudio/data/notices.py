@@ -20,7 +20,8 @@ class Change(Enum):
     DECLINE = auto()  # the value is a Safeguard
     RESTORE = auto()  # likewise
     SET_WEIGHT = auto()  # without a column, rows count equally
-    REMOVE_STEP = auto()  # the value is the Step
+    ADD_STEP = auto()  # the value is the Step
+    REMOVE_STEP = auto()  # likewise
     BALANCE = auto()
     BRING_ROWS_BACK = auto()
     DROP_THRESHOLD = auto()

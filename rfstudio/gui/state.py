@@ -183,6 +183,7 @@ class AppState(StudyController):
             Change.SET_TREES: lambda: self.change_settings(n_trees=offer.value, auto_trees=False),
             Change.BRING_ROWS_BACK: lambda: self.apply(lambda study: study.leaving_out(frozenset())),
             Change.DROP_THRESHOLD: lambda: self.apply(lambda study: study.with_threshold(None)),
+            Change.ADD_STEP: lambda: self.add_steps(offer.value),
             Change.BALANCE: lambda: self.change_settings(balance=True),
         }
         commands[offer.change]()

@@ -182,7 +182,7 @@ def _of_imbalance(study: "Study") -> Iterator[Notice]:
         )
         yield Notice("balance", text, is_warning=bool(sizes[rarest] < RARE_CLASS_ROWS))
     elif RARE_CLASS_ROWS <= sizes[rarest] < _RARE_RATIO * sizes.max() and recall < _POOR_RECALL:
-        text = f"The forest finds {recall:.0%} of the rare class {name}. Balance finds more, with more false alarms."
+        text = f"The forest finds {recall:.0%} of the rare class {name}. Balancing finds more, with more false alarms."
         yield Notice("imbalance", text, offers=(Offer("Balance", Change.BALANCE),))
 
 

@@ -52,9 +52,9 @@ def data_changes(setup: DatasetKey, other: DatasetKey) -> list[str]:
 
 def _reading_changes(setup: DatasetKey, other: DatasetKey) -> list[str]:
     if setup.other_reading == other.other_reading:
-        return [
-            words.count(len(setup.steps), "step") if len(setup.steps) != len(other.steps) else "other steps"
-        ] * (setup.steps != other.steps)
+        if len(setup.steps) == len(other.steps):
+            return ["other steps"] * (setup.steps != other.steps)
+        return [f"prepared in {words.count(len(setup.steps), 'step')}" if setup.steps else "unprepared"]
     has_levels = {feature.name: feature.levels is not None for feature in other.schema.features}
     retyped = [
         f"{feature.name} as {'numbers' if feature.levels is None else 'categories'}"

@@ -36,8 +36,8 @@ class DatasetKey:
     steps: tuple[Step, ...] = ()  # those that change values or rows
 
     @property
-    def question(self) -> tuple[str, str]:
-        return self.schema.task.target, self.schema.task.key
+    def question(self) -> tuple[object, ...]:
+        return self.schema.task.question
 
     def carried_over(self, old: Table, new: Table) -> "DatasetKey":
         """Returns the setup as it stands to a table that has been read in another way."""

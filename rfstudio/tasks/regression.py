@@ -214,11 +214,16 @@ class Regression(Task):
         low, high = limits if self.log_offset is None else map(_factor, limits)
         return f"off by {self.tell_miss(error)}" + _span(" ({} to {})", low, high)
 
+    @property
+    def question(self) -> tuple[object, ...]:
+        return *super().question, self.log_offset
+
+    def tell_scale(self, total: float) -> str:
+        told = f"The figures are logarithms; the sum stands for {short_number(self._own(total))}."
+        return "" if self.log_offset is None else told
+
     def tell_miss(self, miss: float) -> str:
-        if self.log_offset is None:
-            return words.number(miss)
-        shifted = f" in the target + {self.log_offset:g}" * bool(self.log_offset)
-        return f"a factor of {words.number(_factor(miss))}{shifted}"
+        return words.number(miss) if self.log_offset is None else f"a factor of {words.number(_factor(miss))}"
 
     def tell_error_on(self, error: float, rows: str) -> str:
         return f"off by about {words.number(error)} (RMSE) on {rows}"
@@ -236,7 +241,7 @@ class Regression(Task):
             limits = _span(" (95% interval {} to {})", *map(_factor, judged.interval))
             headline = [
                 f"Off by about {self.tell_miss(judged.error)} on {rows}{limits}.",
-                f"The RMSE of the logarithm is {words.number(judged.error)}.",
+                *[f"Factors are of the target + {self.log_offset:g}."] * bool(self.log_offset),
             ]
         return [
             *headline,
@@ -244,6 +249,7 @@ class Regression(Task):
             "R² is unavailable, because the target does not vary."
             if math.isnan(explained)
             else f"The forest explains {share} of the variation in {words.quoted(self.title)} (R² = {explained:.3f}).",
+            *[f"The RMSE of the logarithm is {words.number(judged.error)}."] * (self.log_offset is not None),
         ]
 
     def tell_model(self, model: str, data: str) -> str:

@@ -190,7 +190,7 @@ class Survival(Task):
         return replace(self, horizon=horizon)
 
     def horizon_for(self, target: Array, asked: float | None) -> float:
-        """By default it is a round time near the median follow-up, by which some events have happened."""
+        """By default it is a round time near the median of all times, by which some events have happened."""
         last, events = float(target.real.max()), target.real[target.imag == EVENT]
         if asked is not None:
             return min(asked, last)

@@ -454,15 +454,26 @@ class Task(ABC):
         """Returns what a methods paragraph must add about these training rows."""
         return ""
 
-    def tell_leaders(self, leaders: list[list[str]], lead: tuple[str, str]) -> str:
+    def tell_leaders(self, leaders: list[list[str]], lead: tuple[str, str], is_tied: bool) -> str:
         """Returns the sentence about the most important features, of which correlated ones come as one list.
 
-        `lead` is the verb for one feature, and that for several.
+        `lead` is the verb for one feature, and that for several. The first two features may be tied.
         """
         first, *rest = map(tell_group, leaders)
-        start = f"{words.capitalised(first)} {lead[len(leaders[0]) > 1]}"
+        is_shared = is_tied and len(leaders[0]) == 1 and bool(rest)
+        first += f" and {rest.pop(0)}" if is_shared else ""
+        start = f"{words.capitalised(first)} {lead[is_shared or len(leaders[0]) > 1]}"
         link = ", then " if any(len(each) > 1 for each in leaders[1:]) else None
         return start + (f", then {link.join(rest) if link else words.listing(rest)}." if rest else ".")
+
+    @property
+    def question(self) -> tuple[object, ...]:
+        """Returns what two tasks share if their errors can be compared."""
+        return self.target, self.key
+
+    def tell_scale(self, total: float) -> str:
+        """Returns what a reader must know to turn a sum of SHAP values into the prediction."""
+        return ""
 
     def tell_target(self, name: str) -> str:
         return f"{words.shorten(name, 200)} ({self.key})"

@@ -110,7 +110,7 @@ class Unsupervised(Classification):
             "each column was resampled independently (Shi and Horvath 2006)."
         )
 
-    def tell_leaders(self, leaders: list[list[str]], lead: tuple[str, str]) -> str:
+    def tell_leaders(self, leaders: list[list[str]], lead: tuple[str, str], is_tied: bool) -> str:
         return (
             f"Most tied to the other columns: {words.names([name for each in leaders for name in each][:3])}."
         )

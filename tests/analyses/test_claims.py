@@ -1,5 +1,8 @@
 """What is said of features, rows and clusters, on made-up tables with a known truth."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,10 +14,15 @@ from rfstudio.analyses.effects.present import effect_chart
 from rfstudio.analyses.importance.declaration import important_features, keeping_top
 from rfstudio.analyses.importance.present import importance_chart
 from rfstudio.analyses.mislabelled.present import doubtful_frame
+from rfstudio.analyses.novelty.scores import NEW_ROW_SCORES
 from rfstudio.analyses.outliers.present import outliers_frame
 from rfstudio.analyses.outliers.typos import lie_apart
+from rfstudio.analyses.proximity_map.declaration import MAP
+from rfstudio.analyses.proximity_map.present import map_chart
 from rfstudio.analyses.registry import CHANCE, CLUSTERS, IMPORTANCE, MISLABELLED, OUTLIERS
+from rfstudio.data.new_rows import NewFile
 from rfstudio.data.reading import open_table
+from rfstudio.data.table import Table
 from rfstudio.examples import EXAMPLES
 from rfstudio.forest.settings import Settings
 from rfstudio.tasks import Unsupervised
@@ -234,3 +242,49 @@ def test_a_weekly_cycle_beats_chance_and_a_drifting_bystander_does_not():
     study = analyse(frame, IMPORTANCE, CHANCE)
     named = [study.dataset.schema.feature_names[each] for each in important_features(study)]
     assert named[0] == "date (weekday)" and "drift" not in named
+
+
+def weekly(seed, n_days=730):
+    """A strong weekly cycle and a weak feature, among noise that drifts."""
+    rng = np.random.default_rng(seed)
+    frame = recipes.drifting(rng, n_days + 30)[0].assign(weak=rng.normal(size=n_days + 30))
+    frame["y"] += 5 * (frame["date"].dt.day_of_week > 4) + 0.8 * frame["weak"]
+    return recipes.halves(frame, n_days)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_strong_cycle_hides_no_weaker_feature_and_lets_no_noise_in(seed):
+    study = analyse(weekly(seed)[0], IMPORTANCE, CHANCE, time="date")
+    names = study.dataset.schema.feature_names
+    assert [names[each] for each in important_features(study)] == ["date (weekday)", "weak"]
+
+
+def test_weekdays_stay_in_their_order():
+    study = analyse(weekly(0)[0], effect := effect_of("date (weekday)"), time="date")
+    names = effect_chart(study, study[effect]).y_names
+    assert "".join(name[:2] for name in names) in ("MoTuWeThFrSaSu", "SuSaFrThWeTuMo")
+
+
+def test_the_rows_of_a_forecast_are_not_novel_for_being_later():
+    frame, later = (each[["date", "y"]] for each in weekly(0))
+    far = later[:1].assign(date=pd.Timestamp("2040-01-01"))
+    study = recipes.plan(frame, time="date").with_new_file(NewFile(Table("new", pd.concat([later, far]))))
+    is_novel = complete(study, NEW_ROW_SCORES, n_trees=30)[NEW_ROW_SCORES].novelty.is_novel
+    assert is_novel[:-1].mean() < 0.2 and is_novel[-1]
+
+
+@pytest.mark.parametrize(("gap", "start"), [(1, "and “x"), (4, "matters most, then “x1”.")])
+def test_two_features_that_another_seed_might_swap_share_the_lead(gap, start):
+    study = analyse(one_real(0, False).assign(y=lambda each: each.x0 + each.x1), IMPORTANCE, CHANCE)
+    mda = study[IMPORTANCE].mda
+    mean = np.r_[mda.mean[1] + gap * np.hypot(*mda.standard_error[:2]), mda.mean[1:]]
+    sentence = importance_chart(study, replace(study[IMPORTANCE], mda=replace(mda, mean=mean))).sentence
+    assert sentence.startswith(f"“x0” {start}") and ("matter most" in sentence) == (gap == 1)
+
+
+def test_the_map_of_a_rare_class_is_told_by_that_class():
+    study = analyse(recipes.rare(np.random.default_rng(0), shift=3), MAP)
+    sentence = map_chart(study, study[MAP]).sentence
+    here, by_chance = map(int, re.findall(r"(\d+)%", sentence))
+    assert sentence.startswith("Outside the commonest class") and here > 50
+    assert by_chance == pytest.approx(study.dataset.class_sizes.min() / 10, abs=1)

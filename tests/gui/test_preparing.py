@@ -3,6 +3,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 
 from tests.gui.driver import LEFT
+from tests.preparing.test_logged_target import COUNTS
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -113,3 +114,17 @@ def test_the_list_of_features_outlasts_a_column_whose_step_is_removed(app):
     ticks, state = app.space.controls.features.ticks, app.window.state
     state.study = state.study.inputs()  # as between a new reading of the table and its plan
     assert ticks.index(ticks.names.index("shape")).data() == "shape"
+
+
+def test_a_skewed_target_is_logged_in_one_click_and_its_curve_starts_anew(app, tmp_path):
+    COUNTS.to_csv(tmp_path / "counts.csv", index=False)
+    app.open(tmp_path / "counts.csv")
+    app.type("Seed", 1)
+    app.settle()
+    assert len(app.study.earlier_runs) == 1
+    app.click("Take the logarithm")
+    app.settle()
+    assert app.study.dataset.task.log_offset == 1 and not app.study.earlier_runs
+    app.press("Ctrl+Z")
+    app.settle()
+    assert app.study.dataset.task.log_offset is None and len(app.study.earlier_runs) == 1

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from rfstudio.analyses.accuracy.verdict import Verdict
 from rfstudio.examples import EXAMPLES
 from rfstudio.gui.manual.window import Manual
 from rfstudio.gui.widgets.caption import Caption
@@ -92,3 +93,17 @@ def test_the_matrix_names_each_class_though_they_differ_in_size(app, tmp_path):
     axis = card.view.x_axis
     ((_, places),) = axis.tickValues(*axis.range, axis.width())
     assert len(places) == 3
+
+
+def test_a_long_verdict_gets_more_lines_and_keeps_them_until_another_table(app):
+    app.example("Iris")
+    panel, top = app.space.verdict, app.space.tabs.y()
+    panel._say(Verdict("Right.", "A detail. " * 20, "A caveat. " * 20))
+    app.wait(lambda: app.space.tabs.y() > top)
+    assert panel.also.is_whole and panel.detail.is_whole and panel.detail.isVisible()
+    height = panel.height()
+    app.type("Seed", 1)
+    app.settle()
+    assert "caveat" not in panel.text and panel.height() == height
+    app.open(EXAMPLES[0].path)
+    assert app.space.tabs.y() == top

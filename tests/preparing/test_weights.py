@@ -153,7 +153,8 @@ def test_the_command_line_weighs_rows(tmp_path, capsys):
 
 @pytest.mark.parametrize("change", Change)
 def test_every_offer_has_a_flag(change, capsys):
-    value = {Change.READ_FILE: ("transpose", True), Change.REMOVE_STEP: Logarithm("x")}.get(change, "v")
+    steps = dict.fromkeys((Change.ADD_STEP, Change.REMOVE_STEP), Logarithm("x"))
+    value = {Change.READ_FILE: ("transpose", True), **steps}.get(change, "v")
     print_notices([Notice("code", "Text.", offers=(Offer("Do", change, value, ("x",)),))])
     assert "--" in capsys.readouterr().err
 

@@ -17,13 +17,15 @@ from rfstudio.present.units import NONE_JUDGED, titled
 from rfstudio.tasks.regression import r_squared
 from rfstudio.values import quantiles, ratio
 
-_CONFUSION = """Each cell counts the rows of one actual class that the trees which never saw them gave to \
+_CONFUSION = """{} of one actual class that the trees which never saw them gave to \
 one predicted class. The diagonal is right; the rest are mistakes. Shade follows the share of the actual class, \
 on a finer scale for mistakes.
 
 Accuracy = sum of the diagonal / sum of all cells.
 
 A tied vote goes to the first of the tied classes."""
+
+_BY_WEIGHT = "Each cell sums the weights, scaled to a mean of 1 and rounded, of the rows"
 
 _PREDICTED = """Each point is a row: its actual value against the mean of the trees that did not see it. \
 Perfect predictions would lie on the dashed line. A forest averages, so it pulls extremes towards the middle.
@@ -58,7 +60,9 @@ def mistakes_chart(accuracy: Accuracy) -> MatrixChart | PlotChart | ScatterChart
         return MatrixChart(
             title=titled("Confusion matrix" + ", by weight" * (dataset.weights is not None), accuracy),
             sentence=_confusion_sentence(accuracy),
-            definition=_CONFUSION,
+            definition=_CONFUSION.format(
+                "Each cell counts the rows" if dataset.weights is None else _BY_WEIGHT
+            ),
             x_label=f"Predicted {accuracy.unseen.value}",
             y_label="Actual",
             names=dataset.task.classes,

@@ -121,6 +121,6 @@ def _tell(
         contributions=contributions,
         total=total,
         show=task.format_for(np.r_[base, total, amounts]),
-        note=" ".join(filter(None, (task.terms.why_note, estimate, flattery))),
+        note=" ".join(filter(None, (task.terms.why_note, task.tell_scale(total), estimate, flattery))),
         change=change,
     )

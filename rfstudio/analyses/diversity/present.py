@@ -46,7 +46,7 @@ def trees_chart(fit: Fit, diversity: Diversity) -> PlotChart:
     errors = diversity.tree_errors
     sentence = NONE_JUDGED
     if len(errors):
-        tree = f"Among the {len(errors):,} of all folds, a tree" if fit.is_cross_validated else "A tree"
+        tree = f"Among the {len(errors):,} trees of all folds, a tree" if fit.is_cross_validated else "A tree"
         own, forest = unit.show(diversity.tree_error), unit.show(fit.oob_error)
         sentence = f"{tree}'s error is {own} on average; the forest's is {forest}."
     marks = [

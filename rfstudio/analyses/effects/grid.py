@@ -58,7 +58,11 @@ def _panel(study: Study, effect: Effect, outcome: Outcome) -> Panel:
     schema = study.grown.dataset.schema
     feature, grid = schema.features[effect.feature], effect.grid
     has_levels = feature.levels is not None or len(grid) <= 2
-    shown = np.arange(len(grid)) if feature.levels is None else levels_shown(effect, outcome, _MAX_LEVELS)
+    shown = (
+        np.arange(len(grid))
+        if feature.levels is None
+        else levels_shown(feature, effect, outcome, _MAX_LEVELS)
+    )
     x = (np.arange(len(shown)) + 0.5) / max(len(shown), 1)
     if not has_levels and fits_an_axis(grid):
         x = (grid - grid[0]) / np.ptp(grid)

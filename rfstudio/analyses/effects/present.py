@@ -58,7 +58,7 @@ def effect_chart(
     outcome = outcome_of(study.grown.answering.dataset, effect.mean, of_class)
     has_levels = feature.levels is not None  # they run down the side, and the outcome across
     say = partial(value_text, study.table, feature)
-    shown = levels_shown(effect, outcome) if has_levels else np.arange(len(effect.grid))
+    shown = levels_shown(feature, effect, outcome) if has_levels else np.arange(len(effect.grid))
     names = [say(value) for value in effect.grid[shown]]
     is_to_scale = not has_levels and fits_an_axis(effect.grid)
     places = effect.grid if is_to_scale else np.arange(len(shown), dtype=float)
@@ -206,9 +206,11 @@ def fits_an_axis(grid: Array) -> bool:
     return not largest or _SIZES_OF_AN_AXIS[0] < largest < _SIZES_OF_AN_AXIS[1]
 
 
-def levels_shown(effect: Effect, outcome: Outcome, most: int = N_LEVELS_CHARTED) -> Array:
-    """Returns the commonest levels, ordered by their effect."""
+def levels_shown(feature: Feature, effect: Effect, outcome: Outcome, most: int = N_LEVELS_CHARTED) -> Array:
+    """Returns the commonest levels, ordered by their effect or, for weekdays, as in the week."""
     commonest = np.argsort(-effect.counts, kind="stable")[:most]
+    if feature.part:
+        return np.sort(commonest)
     return commonest[np.argsort(effect.mean[commonest, outcome.index], kind="stable")]
 
 

@@ -67,7 +67,7 @@ def measure_chance(
         return measure_importance(Trainer(extended, n_threads, ranks).train(seeded, part), part, n_threads)
 
     progress.begin(text := "Measuring what chance reaches")
-    level, by_class = 0.0, np.zeros(dataset.n_classes)
+    rounds, by_class = [], np.zeros(dataset.n_classes)
     unshuffled = None
     if originals.n_features > dataset.n_rows:  # then ranking takes as long as growing
         with Workers(n_threads) as workers:
@@ -88,11 +88,26 @@ def measure_chance(
             luckiest = n_real + np.argsort(-mda[n_real:], kind="stable")[:n_real]
             extended, ranks = extended.part(features=[*range(n_real), *luckiest]), None
         found = importance_in(extended, doubled, part, ranks)
-        level = np.fmax.reduce(found.mda.mean[n_real:], initial=level)
+        rounds.append(np.nan_to_num(found.mda.mean))
         if found.class_mda:
             by_class = np.fmax(by_class, np.fmax.reduce(found.class_mda.mean[n_real:]))
     scale = _DILUTION * _share_sampled(dataset, whole) ** _FALL_WITH_ROWS
-    return Chance(scale * float(level), scale * by_class)
+    real, shadows = np.mean(rounds, axis=0)[:n_real], np.max(rounds, axis=0)[n_real:]
+    is_stepwise = dataset.times is not None and originals.n_features == n_real
+    level = _step_down(real, shadows) if is_stepwise else shadows.max()
+    return Chance(scale * max(float(level), 0), scale * by_class)
+
+
+def _step_down(real: Array, shadows: Array) -> float:
+    """Returns the best shadow of the features that are left once those that beat all shadows are set aside.
+
+    Within a stretch of time, the shadow of a cycle such as the weekday is that cycle again. So it is no noise if
+    the cycle matters, and would hide every weaker feature.
+    """
+    level = shadows.max()
+    while (is_left := real <= level).any() and shadows[is_left].max() < level:
+        level = shadows[is_left].max()
+    return float(level)
 
 
 def _share_sampled(sample: Dataset, whole: Dataset) -> float:

@@ -76,7 +76,8 @@ def importance_chart(
     of_class = of_class if measure is Measure.MDA else None
     is_important = beats_chance(study, importance, of_class)
     named = None if is_important is None else [k for k in order.tolist() if is_important[k]]
-    sentence = NONE_JUDGED if np.isnan(values).all() else _sentence(study, named, measure)
+    is_tied = _is_tied(values, errors, named or [])
+    sentence = NONE_JUDGED if np.isnan(values).all() else _sentence(study, named, measure, is_tied)
     mark = None
     if measure is Measure.MDA and (chance := study.result(CHANCE)):
         level = chance.level if of_class is None else chance.by_class[of_class]
@@ -212,7 +213,14 @@ def _measured(
     return 100 * by_class.mean[:, of_class], 100 * by_class.standard_error[:, of_class], label
 
 
-def _sentence(study: Study, features: list[int] | None, measure: Measure) -> str:
+def _is_tied(values: Array, errors: Array | None, features: list[int]) -> bool:
+    """Tells whether the first two features are so close that another seed might swap them."""
+    if errors is None or len(features) < 2:
+        return False
+    return bool(np.ptp(values[features[:2]]) < 2 * np.hypot(*errors[features[:2]]))
+
+
+def _sentence(study: Study, features: list[int] | None, measure: Measure, is_tied: bool) -> str:
     """Tells of the `features` that beat chance, which come with the leaders first."""
     if doubt := doubt_of(study):
         return f"{doubt}, so this ranking may be noise."
@@ -229,5 +237,5 @@ def _sentence(study: Study, features: list[int] | None, measure: Measure) -> str
     dataset, leaders = study.grown.dataset, leaders_of(study, features, _N_NAMED)
     while sum(min(len(each), _N_NAMED) for each in leaders[:-1]) >= _N_NAMED:
         leaders.pop()
-    text = dataset.task.tell_leaders(leaders, lead)
+    text = dataset.task.tell_leaders(leaders, lead, is_tied)
     return text + " No other beats chance." * (len(features) < min(dataset.n_features, _N_NAMED))

@@ -59,12 +59,18 @@ class Novelty:
 
 
 def fit_novelty_model(
-    dataset: Dataset, settings: Settings, progress: Progress, n_threads: int | None, fit: Fit | None = None
+    dataset: Dataset,
+    settings: Settings,
+    progress: Progress,
+    n_threads: int | None,
+    fit: Fit | None = None,
+    time: str | None = None,
 ) -> NoveltyModel:
+    """A `time` counts only if it is far out of range, since every row of a forecast is later than all others."""
     values = dataset.values[: dataset.n_real]
     progress.begin("Learning what the training rows look like")
     if fit is None or not _can_reuse(fit):
-        trainer = Trainer(_real_and_synthetic(dataset, settings.seed), n_threads)
+        trainer = Trainer(_real_and_synthetic(dataset, settings.seed, time), n_threads)
         growing = progress.part("Learning what the training rows look like", 0, 0.9)
         fit = trainer.train(Settings(N_TREES, seed=settings.seed), growing)
         progress.check()  # a cancelled Trainer returns the trees so far
@@ -119,10 +125,12 @@ def _can_reuse(fit: Fit) -> bool:
     )
 
 
-def _real_and_synthetic(dataset: Dataset, seed: int) -> Dataset:
+def _real_and_synthetic(dataset: Dataset, seed: int, time: str | None) -> Dataset:
     kept = np.sort(np.random.RandomState(seed).permutation(dataset.n_real)[:MAX_ROWS])
     groups = None if dataset.groups is None else np.unique(dataset.groups[kept], return_inverse=True)[1]
-    return against_synthetic(dataset.schema.features, dataset.values[kept], dataset.rows[kept], groups)
+    values = dataset.values[kept]
+    values[:, [name == time for name in dataset.schema.feature_names]] = np.nan
+    return against_synthetic(dataset.schema.features, values, dataset.rows[kept], groups)
 
 
 def _margins(values: Array, lowest: Array, highest: Array) -> Array:

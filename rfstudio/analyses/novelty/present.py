@@ -46,8 +46,9 @@ def novelty_reasons(study: Study, found: NewRowScores) -> Array:
             level = words.quoted(study.new_rows.features.iat[row, index])
             parts.append(f"unseen level: {features[index].title} is {level}{_more(novelty.n_unseen[row])}")
         if novelty.is_unusual[row] and not parts:
-            odd = words.listing([features[index].title for index in novelty.odd_features[row] if index >= 0])
-            parts.append("unusual combination" + (f": {odd}" if odd else ""))
+            odd = [features[index].title for index in novelty.odd_features[row] if index >= 0]
+            named = f": {words.listing(odd)}" + " with the rest" * (len(odd) == 1)
+            parts.append("unusual combination" + named * bool(odd))
         reasons[row] = "; ".join(parts)
     return reasons
 

@@ -24,7 +24,9 @@ def _score(study: Study, progress: Progress, n_threads: int | None) -> NewRowSco
 
 
 def _learn(study: Study, progress: Progress, n_threads: int | None) -> NoveltyModel:
-    return fit_novelty_model(study.grown.dataset, study.settings, progress, n_threads, study.grown)
+    return fit_novelty_model(
+        study.grown.dataset, study.settings, progress, n_threads, study.grown, study.design.time
+    )
 
 
 NOVELTY_MODEL = Analysis("novelty", _learn, stored=NoveltyModel)

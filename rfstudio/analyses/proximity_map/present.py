@@ -13,15 +13,16 @@ from rfstudio.analyses.cases.present import Cases, by_table_row, gather_cases
 from rfstudio.analyses.clusters.declaration import CLUSTERS
 from rfstudio.analyses.outliers.declaration import OUTLIERS
 from rfstudio.analyses.proximity_map.compute import Distance, ProximityMap
+from rfstudio.data.dataset import Dataset
 from rfstudio.data.table import Kind, Table
 from rfstudio.forest.fit import Fit
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import Frame, Groups, Ink, Pin, Scale, ScatterChart
 from rfstudio.study.study import Study
-from rfstudio.tasks.task import Task
 from rfstudio.values import as_levels, as_numbers
 
 _ROWS_COMPARED = 600
+_MORE_FOR_RARE = 3
 _LITTLE = 0.25  # of the variation
 
 _SCALING = "Rows were mapped by classical scaling (Gower 1966) of the forest's {} proximities."
@@ -175,18 +176,27 @@ def tell_places(fit: Fit, points: Array, distance: Distance, shows_clusters: boo
         return "No tree made a split, so any pattern here is chance."
     if len(placed) < 2 or not points[placed].any():
         return "The trees do not tell the rows apart along these axes."
-    sample = np.random.default_rng(0).permutation(placed)[:_ROWS_COMPARED]
-    target, task = fit.dataset.numbers[sample], fit.dataset.task
-    told = "" if shows_clusters else _compare_neighbours(points[sample], target, task)
+    sample = np.random.default_rng(0).permutation(placed)
+    told = "" if shows_clusters else _compare_neighbours(points, sample, fit.dataset)
     alike = "with similar values" if distance is Distance.EUCLID else "that the forest finds alike"
     return told or f"Rows {alike} lie together."
 
 
-def _compare_neighbours(points: Array, target: Array, task: Task) -> str:
-    """Tells how alike in the target each point and its nearest are, against any two."""
-    x, y = points.T
-    distance = (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2
-    np.fill_diagonal(distance, np.inf)
-    difference = np.abs(target[:, None] - target)
-    near = difference[np.arange(len(points)), distance.argmin(axis=1)]
-    return task.tell_neighbours(near, difference[np.isfinite(distance)])
+def _compare_neighbours(points: Array, sample: Array, dataset: Dataset) -> str:
+    """Tells how alike in the target some points and their nearest are, against any two.
+
+    Where one class has nearly all rows, its own would drown the rest, so only the rest are asked.
+    """
+    target = dataset.numbers
+    asked = others = sample[:_ROWS_COMPARED]
+    if dataset.is_dominated:
+        others = sample[: _MORE_FOR_RARE * _ROWS_COMPARED]
+        asked = others[target[others] != dataset.class_sizes.argmax()][: _ROWS_COMPARED // _MORE_FOR_RARE]
+    if not len(asked):
+        return ""
+    distance = sum((axis[asked, None] - axis[others]) ** 2 for axis in points.T)
+    distance = np.where(asked[:, None] == others, np.inf, distance)
+    difference = np.abs(target[asked, None] - target[others])
+    near = difference[np.arange(len(asked)), distance.argmin(axis=1)]
+    told = dataset.task.tell_neighbours(near, difference[np.isfinite(distance)])
+    return f"Outside the commonest class, {told[0].lower()}{told[1:]}" if dataset.is_dominated else told

@@ -18,6 +18,7 @@ from rfstudio.present.notices import caveats_of, condense, notices_to_show
 from rfstudio.render.theme import as_html
 from rfstudio.study.study import Study
 
+_MAX_MORE_LINES = 2
 _SLACK = 8  # pixels, which let a second line of the headline take the place of a plain one
 
 
@@ -26,6 +27,7 @@ class VerdictPanel(QWidget):
         super().__init__()
         self._state = state
         self._judged: tuple[object, ...] = ()
+        self._n_more_lines = 0
         self.headline, self.also, self.detail = Caption("headline"), Caption(""), Caption()
         self.notices = Checks()
         self.setLayout(column(self.headline, self.also, self.detail, None, self.notices, spacing=0))
@@ -41,26 +43,36 @@ class VerdictPanel(QWidget):
         return " ".join(filter(None, (each.text() for each in (self.headline, self.also, self.detail))))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_lines()
+        if event.size().width() != event.oldSize().width():
+            self._n_more_lines = 0
+            self._share_lines()
 
     def _share_lines(self) -> None:
-        """Divides a fixed height, so that the pages below never move. What matters most is the last to be cut."""
-        self.headline.ensurePolished()
-        large, plain = (each.fontMetrics().height() for each in (self.headline, self.detail))
-        self.setFixedHeight(large + 2 * plain + self.notices.height() + _SLACK)
-        room = self.height() - self.notices.height() * bool(self.notices.notices)
-        for caption, height, most in (
-            (self.headline, large, 2),
-            (self.also, plain, 2),
-            (self.detail, plain, 3),
-        ):
-            caption.resize(self.width(), caption.height())
-            room -= height * caption.fit(min(most, room // height))
+        """Takes a line or two more for a long verdict, and keeps them, or the pages would jump as a slider moves."""
+        while not self._fit_captions() and self._n_more_lines < _MAX_MORE_LINES:
+            self._n_more_lines += 1
         self.setToolTip(
             "" if self.detail.isVisible() and self.detail.is_whole else as_html(self.text, wrap=True)
         )
 
+    def _fit_captions(self) -> bool:
+        """Divides the height, and tells whether all fits. What matters most is the last to be cut."""
+        self.headline.ensurePolished()
+        large, plain = (each.fontMetrics().height() for each in (self.headline, self.detail))
+        room = large + (2 + self._n_more_lines) * plain + self.notices.height() + _SLACK
+        self.setFixedHeight(room)
+        room -= self.notices.height() * bool(self.notices.notices)
+        for caption, height, most in (
+            (self.headline, large, 2),
+            (self.also, plain, 2),
+            (self.detail, plain, 4),
+        ):
+            caption.resize(self.width(), caption.height())
+            room -= height * caption.fit(min(most, room // height))
+        return not self.detail.text() or (self.detail.is_whole and not self.detail.isHidden())
+
     def _reset(self) -> None:
+        self._n_more_lines = 0
         self.notices.show_notices([])
         self._say_working()
 

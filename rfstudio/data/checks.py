@@ -66,7 +66,8 @@ def _skewed_target(table: Table, dataset: Dataset) -> Iterator[Notice]:
     task, n_largest = dataset.task, dataset.n_rows // _ROWS_PER_LARGEST
     if not isinstance(task, Regression) or task.log_offset is not None or n_largest < _MIN_LARGEST:
         return
-    values = np.sort(dataset.target)
+    order = np.argsort(dataset.target)
+    values, weights = dataset.target[order], dataset.case_weights[order]
     if (
         table.frame[task.target].dtype.kind not in "iuf"
         or table.frame[task.target].min() < 0
@@ -75,7 +76,7 @@ def _skewed_target(table: Table, dataset: Dataset) -> Iterator[Notice]:
         return
 
     def share_of_largest(values: Array) -> float:
-        squares = (values - values.mean()) ** 2
+        squares = weights * (values - np.average(values, weights=weights)) ** 2
         return float(ratio(squares[-n_largest:].sum(), squares.sum()))
 
     if (share := share_of_largest(values)) > _SKEWED_SHARE:

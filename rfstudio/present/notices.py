@@ -38,7 +38,7 @@ _BY_HARM = (
 )
 _SAY_NOTHING_PARTICULAR = ("constant", "identifier", "text", "overflow")
 _RARE_RATIO, _POOR_RECALL = 0.25, 0.5
-_FEW_EVENTS = 5
+_FEW_EVENTS, _FEW_ROWS = 5, 120
 _MAX_LINES_ALIKE = 3  # up to here, each keeps its own example and its own offer
 
 
@@ -126,12 +126,15 @@ def _selected(picks: "list[SelectionRecord]", flaw: str) -> Notice:
     return Notice("selected", text, offers=(offer,), is_warning=True)
 
 
+def tell_optimism(study: "Study") -> str:
+    """Returns how far tuning flatters the error. On a few dozen rows, that can be several points."""
+    return "slightly " * bool(study.dataset and study.dataset.n_units >= _FEW_ROWS) + "optimistic"
+
+
 def _of_tuning(study: "Study") -> Iterator[Notice]:
     if pick := study.settings_picked:
-        yield Notice(
-            "tuned",
-            f"These rows chose the settings, so the error is slightly optimistic{_tainting(study, [pick])}.",
-        )
+        flaw = tell_optimism(study) + _tainting(study, [pick])
+        yield Notice("tuned", f"These rows chose the settings, so the error is {flaw}.")
 
 
 def _of_optimism(study: "Study") -> Iterator[Notice]:

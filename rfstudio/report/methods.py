@@ -16,6 +16,7 @@ from rfstudio.forest.presets import method_of
 from rfstudio.forest.sampling import is_drawn_by_class
 from rfstudio.forest.settings import Impurity, Sampling, SplitRule, Voting, count_terms
 from rfstudio.forest.validation import N_PERIODS
+from rfstudio.present.notices import tell_optimism
 from rfstudio.report.references import REFERENCES
 from rfstudio.steps import Rename
 from rfstudio.study.left_out import left_out_by_hand
@@ -205,7 +206,7 @@ def _of_error(study: Study) -> Iterator[str]:
         yield "Convergence in the number of trees was assessed by resampling the trees (Lopes 2019)."
     yield from _of_selection(study)
     if study.settings_picked:
-        yield "The settings were tuned on the same rows, so the estimate is slightly optimistic."
+        yield f"The settings were tuned on the same rows, so the estimate is {tell_optimism(study)}."
 
 
 def _of_selection(study: Study) -> Iterator[str]:

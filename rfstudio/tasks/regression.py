@@ -222,6 +222,10 @@ class Regression(Task):
         told = f"The figures are logarithms; the sum stands for {short_number(self._own(total))}."
         return "" if self.log_offset is None else told
 
+    @property
+    def miss_notes(self) -> list[str]:
+        return [f"Factors are of the target + {self.log_offset:g}."] if self.log_offset else []
+
     def tell_miss(self, miss: float) -> str:
         return words.number(miss) if self.log_offset is None else f"a factor of {words.number(_factor(miss))}"
 
@@ -241,7 +245,7 @@ class Regression(Task):
             limits = _span(" (95% interval {} to {})", *map(_factor, judged.interval))
             headline = [
                 f"Off by about {self.tell_miss(judged.error)} on {rows}{limits}.",
-                *[f"Factors are of the target + {self.log_offset:g}."] * bool(self.log_offset),
+                *self.miss_notes,
             ]
         return [
             *headline,
@@ -290,7 +294,8 @@ class Regression(Task):
 
     def tell_neighbours(self, near: Array, pairs: Array) -> str:
         here, anywhere = (words.number(each.mean(), 2) for each in (near, pairs))
-        return f"Neighbours here differ by about {here}; any two rows by {anywhere}."
+        scale = " in the logarithm" * (self.log_offset is not None)
+        return f"Neighbours here differ by about {here}{scale}; any two rows by {anywhere}."
 
     def tell_change(self, index: int, before: Votes, after: Votes) -> str:
         return "Prediction: " + " → ".join(

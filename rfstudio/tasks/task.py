@@ -471,6 +471,11 @@ class Task(ABC):
         """Returns what two tasks share if their errors can be compared."""
         return self.target, self.key
 
+    @property
+    def miss_notes(self) -> list[str]:
+        """Returns the sentences that must follow, once, wherever misses are told."""
+        return []
+
     def tell_scale(self, total: float) -> str:
         """Returns what a reader must know to turn a sum of SHAP values into the prediction."""
         return ""

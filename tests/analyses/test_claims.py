@@ -267,6 +267,7 @@ def test_weekdays_stay_in_their_order():
 
 def test_the_rows_of_a_forecast_are_not_novel_for_being_later():
     frame, later = (each[["date", "y"]] for each in weekly(0))
+    frame = frame[-250:]
     far = later[:1].assign(date=pd.Timestamp("2040-01-01"))
     study = recipes.plan(frame, time="date").with_new_file(NewFile(Table("new", pd.concat([later, far]))))
     is_novel = complete(study, NEW_ROW_SCORES, n_trees=30)[NEW_ROW_SCORES].novelty.is_novel

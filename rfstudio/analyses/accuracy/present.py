@@ -75,6 +75,7 @@ def mistakes_chart(accuracy: Accuracy) -> MatrixChart | PlotChart | ScatterChart
     if accuracy.weights.any():
         half, most = map(dataset.task.tell_miss, quantiles(misses, accuracy.weights, (0.5, 0.9)))
         sentence = f"Half of the rows are predicted within {half}, and nine in ten within {most}."
+        sentence = " ".join([sentence, *dataset.task.miss_notes])
     return ScatterChart(
         title=titled("Predicted against actual", accuracy),
         sentence=sentence,

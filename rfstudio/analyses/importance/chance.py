@@ -23,6 +23,7 @@ _MIN_TREES, _MAX_TREES = 50, 200  # between these, one for each feature
 _MAX_CELLS, _MIN_ROWS = 500_000, 500
 _ROWS_PER_CLASS = 250
 _FALL_WITH_ROWS = 0.4  # the MDA of noise falls about as the root of the rows; this is a little more careful
+_LOWEST_STEP = 0.25  # of the best shadow; lower, a faint echo of a strong cycle would often be named
 _DILUTION = 2  # among twice as many features, noise gets half as many splits
 
 
@@ -107,7 +108,7 @@ def _step_down(real: Array, shadows: Array) -> float:
     level = shadows.max()
     while (is_left := real <= level).any() and shadows[is_left].max() < level:
         level = shadows[is_left].max()
-    return float(level)
+    return float(max(level, _LOWEST_STEP * shadows.max()))
 
 
 def _share_sampled(sample: Dataset, whole: Dataset) -> float:

@@ -68,9 +68,10 @@ def fit_novelty_model(
 ) -> NoveltyModel:
     """A `time` counts only if it is far out of range, since every row of a forecast is later than all others."""
     values = dataset.values[: dataset.n_real]
+    is_time = np.array([name == time for name in dataset.schema.feature_names])
     progress.begin("Learning what the training rows look like")
     if fit is None or not _can_reuse(fit):
-        trainer = Trainer(_real_and_synthetic(dataset, settings.seed, time), n_threads)
+        trainer = Trainer(_real_and_synthetic(dataset, settings.seed, is_time), n_threads)
         growing = progress.part("Learning what the training rows look like", 0, 0.9)
         fit = trainer.train(Settings(N_TREES, seed=settings.seed), growing)
         progress.check()  # a cancelled Trainer returns the trees so far
@@ -82,6 +83,7 @@ def fit_novelty_model(
     lowest, highest = (np.where(is_number, pick.reduce(values), np.nan) for pick in (np.fmin, np.fmax))
     seen = [np.isin(np.arange(size), values[:, index]) for index, size in _categories(features)]
     seen_levels, margins = np.concatenate([np.empty(0, bool), *seen]), _margins(values, lowest, highest)
+    margins = np.where(is_time, np.fmax(margins, highest / 2 - lowest / 2), margins)
     shares = synthetic_shares(fit, progress)
     return NoveltyModel(fit.forest, scores, lowest, highest, margins, seen_levels, shares)
 
@@ -125,11 +127,11 @@ def _can_reuse(fit: Fit) -> bool:
     )
 
 
-def _real_and_synthetic(dataset: Dataset, seed: int, time: str | None) -> Dataset:
+def _real_and_synthetic(dataset: Dataset, seed: int, is_time: Array) -> Dataset:
     kept = np.sort(np.random.RandomState(seed).permutation(dataset.n_real)[:MAX_ROWS])
     groups = None if dataset.groups is None else np.unique(dataset.groups[kept], return_inverse=True)[1]
     values = dataset.values[kept]
-    values[:, [name == time for name in dataset.schema.feature_names]] = np.nan
+    values[:, is_time] = np.nan
     return against_synthetic(dataset.schema.features, values, dataset.rows[kept], groups)
 
 

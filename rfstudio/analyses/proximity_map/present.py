@@ -22,7 +22,7 @@ from rfstudio.study.study import Study
 from rfstudio.values import as_levels, as_numbers
 
 _ROWS_COMPARED = 600
-_MORE_FOR_RARE = 3
+_MORE_FOR_RARE, _FEWEST_RARE = 3, 10
 _LITTLE = 0.25  # of the variation
 
 _SCALING = "Rows were mapped by classical scaling (Gower 1966) of the forest's {} proximities."
@@ -32,7 +32,7 @@ METHODS = {
     Distance.EUCLID: "For comparison, rows were mapped by the principal components of the standardised features.",
 }
 
-_DEFINITION = f"""Two rows are close when the trees often put them in the same leaf. The map places the rows so \
+_DEFINITION = """Two rows are close when the trees often put them in the same leaf. The map places the rows so \
 that these distances are kept as well as flat axes allow (classical scaling). The axes have no unit.
 
 Distance = √(1 − proximity).
@@ -44,8 +44,8 @@ Euclidean: plain distance between standardised columns, without the forest, to s
 
 Click a point or drag a loop to select rows; Shift adds to them. A ring is a row that was not trained on.
 
-The share on an axis is that of all the variation between rows. Neighbours are compared among at most \
-{_ROWS_COMPARED} rows."""
+The share on an axis is that of all the variation between rows. Neighbours are compared within a sample of \
+the rows."""
 
 
 class Colour(Enum):
@@ -188,15 +188,18 @@ def _compare_neighbours(points: Array, sample: Array, dataset: Dataset) -> str:
     Where one class has nearly all rows, its own would drown the rest, so only the rest are asked.
     """
     target = dataset.numbers
+    is_dominated = dataset.task.is_dominated(
+        dataset.target, np.ones(dataset.n_rows)
+    )  # the map shows no weights
     asked = others = sample[:_ROWS_COMPARED]
-    if dataset.is_dominated:
+    if is_dominated:
         others = sample[: _MORE_FOR_RARE * _ROWS_COMPARED]
         asked = others[target[others] != dataset.class_sizes.argmax()][: _ROWS_COMPARED // _MORE_FOR_RARE]
-    if not len(asked):
-        return ""
+        if len(asked) < _FEWEST_RARE:
+            return ""
     distance = sum((axis[asked, None] - axis[others]) ** 2 for axis in points.T)
     distance = np.where(asked[:, None] == others, np.inf, distance)
     difference = np.abs(target[asked, None] - target[others])
     near = difference[np.arange(len(asked)), distance.argmin(axis=1)]
     told = dataset.task.tell_neighbours(near, difference[np.isfinite(distance)])
-    return f"Outside the commonest class, {told[0].lower()}{told[1:]}" if dataset.is_dominated else told
+    return f"Outside the commonest class, {told[0].lower()}{told[1:]}" if is_dominated else told

@@ -26,7 +26,7 @@ class they are ranked by 1 − AUC. In a close race a mixed forest is preferred,
 
 For numbers and survival, a candidate must beat the default by two standard errors of their difference.
 
-The winner's error is slightly optimistic, because it was picked for being low."""
+The winner's error is optimistic, because it was picked for being low; the more so, the fewer the rows."""
 
 
 def tuning_chart(study: Study, tuning: Tuning) -> PlotChart:

@@ -9,9 +9,11 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from rfstudio.kernels.layout import Array
 from rfstudio.render import theme
 from rfstudio.render.axes import Axis
+from rfstudio.render.lettering import wrapped
 from rfstudio.render.view_item import ViewFillingItem
 
-_LINES_FOR_HEADING = 13
+_LINES_FOR_HEADING = 11
+_SIDE_HEADING = "At risk"
 
 
 class AtRisk(ViewFillingItem):
@@ -22,12 +24,18 @@ class AtRisk(ViewFillingItem):
         super().__init__()
         self._lines, self._axis, self._font = lines, axis, font
         self._heading = f"Number at risk ({', '.join(name.lower().removesuffix(' risk') for name in names)})"
-        self.line_height, self._has_heading = QFontMetrics(font).ascent() + 1, False
+        self.line_height = QFontMetrics(font).ascent() + 1
+        self._above: list[str] = []
 
-    def fit_into(self, plot_height: float) -> float:
-        """Returns the height that the numbers take. They get a heading if that leaves the curves room."""
-        self._has_heading = plot_height > _LINES_FOR_HEADING * self.line_height
-        return (len(self._lines) + self._has_heading) * self.line_height + 4
+    def fit_into(self, width: float, height: float) -> tuple[float, float]:
+        """Returns the room taken at the left and below. In a low plot the heading stands beside the numbers."""
+        metrics = QFontMetrics(self._font)
+        is_low = height < _LINES_FOR_HEADING * self.line_height
+        self._above = [] if is_low else wrapped(self._heading, metrics, width - 8, 3)
+        most = max(len(times) for times, _ in self._lines)
+        beside = metrics.horizontalAdvance(_SIDE_HEADING) + metrics.horizontalAdvance(f"{most:,}") / 2
+        below = len(self._lines) * self.line_height + len(self._above) * metrics.height() + 4
+        return (beside + 6) * is_low, below
 
     def paint(self, painter: QPainter, *_: object) -> None:
         to_pixels, shown, metrics = painter.transform(), self.boundingRect(), QFontMetrics(self._font)
@@ -42,10 +50,12 @@ class AtRisk(ViewFillingItem):
         painter.resetTransform()
         painter.scale(scale, scale)
         painter.setFont(self._font)
-        if self._has_heading:
-            painter.setPen(QColor(theme.current().muted))
-            base = area.bottom() / scale - len(self._lines) * self.line_height - 4
-            painter.drawText(QPointF(area.left() / scale + 4, base), self._heading)
+        painter.setPen(QColor(theme.current().muted))
+        base = area.bottom() / scale - len(self._lines) * self.line_height - 4
+        for number, text in enumerate(reversed(self._above)):
+            painter.drawText(QPointF(area.left() / scale + 4, base - number * metrics.height()), text)
+        if not self._above:
+            painter.drawText(QPointF(area.left() / scale + 4, base + self.line_height + 1), _SIDE_HEADING)
         for number, (times, colour) in enumerate(self._lines):
             top = area.bottom() / scale - (len(self._lines) - number) * self.line_height - 2
             painter.setPen(QColor(colour))

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetrics
 
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import Ticks
 from rfstudio.render import theme
-from rfstudio.render.lettering import one_line
+from rfstudio.render.lettering import one_line, wrapped
 
 _GAP = 6
+_PADDING = 4  # that Qt leaves around a title
 _WIDEST_STEP = 0.4  # of the range, so that there are a few ticks
 
 
@@ -31,26 +31,32 @@ class Axis(pg.AxisItem):
         self._names: Sequence[str] | None = None
         self._places: Sequence[float] = ()
         self._name_width = 0
-        self._styled_as: tuple[str, theme.Theme] | None = None
-        self._title = self._shown_title = ""
+        self._styled_as: tuple[list[str], theme.Theme] | None = None
+        self._title = ""
+        self._title_room = 10_000.0, 1  # in pixels along the axis, and in lines
         self.enableAutoSIPrefix(False)
         self.setStyle(tickLength=4, tickTextOffset=3, tickFont=font, hideOverlappingLabels=False)
         self.label.setFont(font)
         self.geometryChanged.connect(self._place_title)
 
+    def fit_title(self, length: float, most_lines: int) -> None:
+        self._title_room = length - 2 * _GAP, most_lines
+        self.restyle(self._title)
+
     def restyle(self, title: str) -> None:
-        colours = theme.current()
-        if self._styled_as != (title, colours):  # laying out a title is the slow part of a redraw
-            self._styled_as = title, colours
+        colours, lines = theme.current(), wrapped(title, self.metrics, *self._title_room)
+        self._title = title
+        if self._styled_as != (lines, colours):  # laying out a title is the slow part of a redraw
+            self._styled_as = lines, colours
             self.setPen(None if self._names is not None else colours.edge)
             self.setTextPen(colours.muted if self._names is None else colours.text)
-            self._title = title
-            self._write_title(title)
-            self._place_title()
+            self._write_title(lines)
+        depth = len(lines) * self.metrics.height()
         if not self._is_vertical:
-            self.setHeight(self.metrics.height() * (2 if title else 1) + _GAP)
+            self.setHeight(self.metrics.height() + depth + _GAP)
         elif self._names is not None:
-            self.setWidth(self._name_width + _GAP + 3 + (self.metrics.height() + 2 if title else 0))
+            self.setWidth(self._name_width + _GAP + 3 + (depth + 2 if lines else 0))
+        self._place_title()
 
     def show_names(self, names: Sequence[str], widest: float, places: Sequence[float] | None = None) -> None:
         """Labels the axis with names, elided to `widest` pixels. Without `places`, name i stands at i."""
@@ -120,28 +126,30 @@ class Axis(pg.AxisItem):
         texts = _written(_multiples(step, low, high), step)
         return max(map(self.metrics.horizontalAdvance, texts), default=0) + _GAP > size * step / (high - low)
 
-    def _write_title(self, text: str) -> None:
-        self._shown_title = text
+    def _write_title(self, lines: list[str]) -> None:
+        self.label.setTextWidth(-1)
         # From right to left, a bracket beside Latin letters would be written alone, and turned round in a PDF.
-        self.setLabel(
-            theme.as_html(text).replace("<p ", "<p dir='ltr' ", 1) if text else None,
-            color=theme.current().muted,
-        )
+        text = theme.as_html("\n".join(lines)).replace("<p ", "<p dir='ltr' align='center' ", 1)
+        self.setLabel(text if lines else None, color=theme.current().muted)
+        self.label.setTextWidth(self.label.boundingRect().width())  # lines are centred only in a set width
+        if self._is_vertical and len(lines) > 1:  # pyqtgraph leaves room for just 0.8 of a title's depth
+            frame = self.label.document().rootFrame()
+            margins = frame.frameFormat()
+            margins.setBottomMargin(len(lines) * self.metrics.height() / 4)
+            frame.setFrameFormat(margins)
+            self.setWidth(self.fixedWidth)
 
     def _place_title(self) -> None:
-        """Centres the title on the axis, keeping it inside the chart and eliding it if needed."""
+        """Centres the title on the axis, keeping it inside the chart and below the legend."""
         chart = self.parentItem()
         if chart is None or not self._title:
             return
+        self.resizeEvent()
         area = self.mapRectFromParent(chart.rect())
-        room = area.height() if self._is_vertical else area.width()
-        text = self.metrics.elidedText(self._title, Qt.TextElideMode.ElideMiddle, int(room) - 2 * _GAP)
-        if text != self._shown_title:
-            self._write_title(text)
         length = self.label.boundingRect().width()
         if self._is_vertical:  # it is written upwards
             centred = int(self.size().height() + length) // 2
-            self.label.setY(min(max(centred, area.top() + length), area.bottom()))
+            self.label.setY(min(max(centred, length - _PADDING), area.bottom()))
         else:
             centred = int(self.size().width() - length) // 2
             self.label.setX(max(min(centred, area.right() - length), area.left()))

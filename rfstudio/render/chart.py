@@ -171,12 +171,12 @@ class ChartView(QWidget, Generic[Chart]):
         self.zoomed.emit(is_zoomed)
 
     def _fit_to_size(self, chart: Chart) -> None:
+        size, most_lines = self.canvas.viewport().size(), 4 if self.is_printed else 2
+        share = 0.4 if self.is_printed else 0.22
+        self.legend.arrange(self._entries, size.width() - 4, share * size.height(), wraps=self.is_printed)
+        self.x_axis.fit_title(size.width(), most_lines)
+        self.y_axis.fit_title(size.height() - self.legend.minimumHeight(), most_lines)
         self.arrange(chart)
-        self.legend.arrange(
-            self._entries,
-            self.width() - max(75, self.y_axis.minimumWidth() + 20),
-            (0.4 if self.is_printed else 0.22) * self.height(),
-        )
 
 
 def adds_to_selection(event: QMouseEvent) -> bool:

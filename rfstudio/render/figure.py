@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
@@ -16,7 +16,7 @@ from rfstudio.present.blocks import BarChart, Block
 from rfstudio.render import theme
 from rfstudio.render.bitmaps import encoded
 from rfstudio.render.images import Look, Picture, Zoom, draw_chart, record, suitable_size
-from rfstudio.render.lettering import one_line
+from rfstudio.render.lettering import wrapped
 from rfstudio.render.svg import side_by_side
 from rfstudio.saving import replacing
 from rfstudio.study.publishing import FigureStyle, Wording
@@ -29,6 +29,7 @@ _TEXT = 12
 _MARGIN, _GAP = 3, 8
 _NARROWEST_PANEL, _SMALLEST_CHART = 250, (130, 90)
 _PDF_DPI = 1200
+_MOST_TITLE_LINES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +122,10 @@ def compose(panels: Sequence[FigurePanel], style: FigureStyle, wordings: Mapping
     rows = [range(start, min(start + n_columns, len(panels))) for start in range(0, len(panels), n_columns)]
     given = [wordings.get(each.key, Wording()) for each in panels]
     letters = ascii_uppercase if len(panels) > 1 else [""]
-    heading = (QFontMetrics(font).height() + 2) * (len(panels) > 1 or bool(given[0].title))
     across = int((width - 2 * _MARGIN - _GAP * (n_columns - 1)) / n_columns)
+    titles = [_title_lines(letters[at], each.title, font, across) for at, each in enumerate(given)]
+    n_lines = max(len(panels) > 1, *map(len, titles))
+    heading = n_lines * QFontMetrics(font).height() + 2 * bool(n_lines)
     heights = [max(suitable_size(panels[each].chart, across, font).height() for each in row) for row in rows]
     around = 2 * _MARGIN + len(rows) * (heading + _GAP) - _GAP
     height = style.height or math.ceil((sum(heights) + around) * scale)
@@ -142,7 +145,7 @@ def compose(panels: Sequence[FigurePanel], style: FigureStyle, wordings: Mapping
             parts.append((picture, QRectF(left, top + heading, picture.width, picture.height)))
             if heading:
                 box = QRectF(left, top, across, heading)
-                parts.append((_heading(letters[index], given[index].title, font, box.size()), box))
+                parts.append((_heading(letters[index], titles[index], font, box.size()), box))
         top += heading + down + _GAP
     return Figure(parts, QSizeF(width, height / scale), QSizeF(style.width, height), style.is_grey)
 
@@ -162,17 +165,30 @@ def _font(family: str) -> QFont:
     return font
 
 
-def _heading(letter: str, title: str, font: QFont, size: QSizeF) -> Picture:
-    bold, area = QFont(font), QRectF(0, 0, size.width(), size.height())
+def _bold(font: QFont) -> QFont:
+    bold = QFont(font)
     bold.setBold(True)
+    return bold
+
+
+def _indent(letter: str, font: QFont) -> int:
+    return QFontMetrics(_bold(font)).horizontalAdvance(f"{letter}  ") * bool(letter)
+
+
+def _title_lines(letter: str, title: str, font: QFont, width: int) -> list[str]:
+    metrics = QFontMetrics(font if letter else _bold(font))
+    return wrapped(title, metrics, width - _indent(letter, font), _MOST_TITLE_LINES)
+
+
+def _heading(letter: str, lines: list[str], font: QFont, size: QSizeF) -> Picture:
+    area, metrics = QRectF(0, 0, size.width(), size.height()), QFontMetrics(font)
 
     def paint(painter: QPainter) -> None:
-        indent = QFontMetrics(bold).horizontalAdvance(f"{letter}  ") * bool(letter)
         painter.setPen(QColor("black"))
-        painter.setFont(bold)
-        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, letter)
-        painter.setFont(font if letter else bold)
-        text = one_line(title, painter.fontMetrics(), area.width() - indent)
-        painter.drawText(area.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+        painter.setFont(_bold(font))
+        painter.drawText(0, metrics.ascent() + 1, letter)
+        painter.setFont(font if letter else _bold(font))
+        for number, line in enumerate(lines):
+            painter.drawText(_indent(letter, font), metrics.ascent() + 1 + number * metrics.height(), line)
 
-    return record(area, title or letter, font, paint)
+    return record(area, " ".join(lines) or letter, font, paint)

@@ -58,6 +58,7 @@ class PlotView(ChartView[PlotChart]):
             self._at_risk = AtRisk(lines, [each.label for each in chart.series], self.x_axis, self.small_font)
             self.plot.addItem(self._at_risk)
         self.y_axis.lowest = chart.lowest_tick
+        self.x_axis.lowest = 0 if chart.at_risk else -np.inf
         are_whole = all(np.array_equal(series.x, np.rint(series.x)) for series in chart.series)
         self.x_axis.whole_numbers = are_whole and chart.spread is not None
         self.y_axis.whole_numbers = any(series.shape is Shape.BARS for series in chart.series)
@@ -98,8 +99,9 @@ class PlotView(ChartView[PlotChart]):
     def show_all(self, chart: PlotChart) -> None:
         x_range, y_range = _ranges(chart)
         if self._at_risk:  # the numbers stand in the plot, below its zero
-            share = self._at_risk.fit_into(height := self._plot_size()[1]) / max(height, 1)
-            y_range = y_range[1] - (y_range[1] - y_range[0]) / max(1 - share, 0.4), y_range[1]
+            width, height = self._plot_size()
+            beside, below = self._at_risk.fit_into(width, height)
+            x_range, y_range = _extended(x_range, beside, width), _extended(y_range, below, height)
         self.plot.setXRange(*x_range, padding=_X_PADDING)
         self.plot.setYRange(*y_range, padding=_Y_PADDING)
 
@@ -183,6 +185,11 @@ def _ranges(chart: PlotChart) -> tuple[tuple[float, float], tuple[float, float]]
     x_range = (-0.4, len(chart.x_names) - 0.6) if chart.x_names else extent(np.concatenate([[], *x]))
     y_range = (-0.4, len(chart.y_names) - 0.6) if chart.y_names else extent(np.concatenate([[], *y]))
     return chart.x_range or x_range, chart.y_range or y_range
+
+
+def _extended(span: tuple[float, float], free: float, size: float) -> tuple[float, float]:
+    """Returns a range that starts earlier, so that `free` of its `size` in pixels lie before the span."""
+    return span[1] - (span[1] - span[0]) / max(1 - free / max(size, 1), 0.4), span[1]
 
 
 def _bar_width(series: Series) -> float:

@@ -36,7 +36,7 @@ def test_numbers_do_not_touch(low, high):
         assert widest < size * step / (high - low)
 
 
-def test_a_long_title_stays_inside_and_is_whole_again_when_there_is_room(qtbot):
+def test_a_long_title_stays_inside_and_is_on_one_line_again_when_there_is_room(qtbot):
     title = "The vote for a class with a remarkably long name, in the long run (%)"
     qtbot.addWidget(view := PlotView())
     view.resize(260, 200)
@@ -47,8 +47,8 @@ def test_a_long_title_stays_inside_and_is_whole_again_when_there_is_room(qtbot):
     assert 0 <= across.sceneBoundingRect().left() < across.sceneBoundingRect().right() <= 260
     assert 0 <= up.sceneBoundingRect().top() < up.sceneBoundingRect().bottom() <= 200
     for label in (across, up):
-        start, end = label.toPlainText().strip().split("…")
-        assert start.startswith("The vote") and end.endswith("(%)")
+        first, second = label.toPlainText().strip().splitlines()
+        assert first.startswith("The vote") and second.endswith("(%)")
     view.resize(900, 900)
     qtbot.waitUntil(lambda: [across.toPlainText().strip(), up.toPlainText().strip()] == [title, title])
 

@@ -39,3 +39,21 @@ def test_names_that_start_alike_stay_distinct_when_shortened():
         len({one_line(each.text, metrics, metrics.horizontalAdvance(each.text) / 2) for each in groups}) == 10
     )
     assert len({shorten(each.text, 9) for each in groups}) == 10
+
+
+def test_a_ramp_moves_below_a_title_that_would_be_elided_beside_it():
+    legend = Legend(QFont())
+    legend.arrange(SCALE, 250, height=60)
+    (title, _), (low, _), (ramp, _) = legend._placed
+    assert title.width() >= QFontMetrics(QFont()).horizontalAdvance(SCALE[0].text)
+    assert title.bottom() <= low.top() == ramp.top()
+
+
+def test_no_name_is_elided_on_a_line_with_room_to_spare():
+    metrics, legend = QFontMetrics(QFont()), Legend(QFont())
+    entries = [Entry(f"Random Subspaces, p = {10**power}") for power in range(5)]
+    for width in range(300, 600, 20):
+        legend.arrange(entries, width, height=2.5 * metrics.height())
+        ends = {box.top(): box.right() for box, _ in legend._placed}
+        for box, entry in legend._placed:
+            assert box.width() >= metrics.horizontalAdvance(entry.text) or ends[box.top()] == width

@@ -6,6 +6,7 @@ import pytest
 from rfstudio.examples import EXAMPLES
 from rfstudio.gui.manual.window import Manual
 from rfstudio.gui.widgets.caption import Caption
+from rfstudio.gui.widgets.table import FrameView
 
 
 def test_captions_stay_whole_beside_the_side_panel(app):
@@ -59,11 +60,13 @@ def test_a_clusters_line_is_marked_while_its_rows_are_the_selection(app):
     assert not card.view.rows.marked.any() and not card.view.selectedIndexes()
 
 
-def test_a_column_is_wide_enough_for_classes_that_come_late(app):
+def test_a_column_is_wide_enough_for_its_names_and_for_classes_that_come_late(app):
     app.example("Iris")
     table = app.page("Trees").rows.view
     width = table.columnWidth(list(table.rows.frame).index("Actual"))
     assert width > table.fontMetrics().horizontalAdvance(" versicolor ") + 8
+    columns = app.page("Data").columns
+    assert columns.columnWidth(0) > columns.fontMetrics().horizontalAdvance(" sepal length (cm) ") + 8
 
 
 def test_long_class_names_give_way_before_a_column_is_pushed_out_of_sight(app, tmp_path):
@@ -92,3 +95,10 @@ def test_the_matrix_names_each_class_though_they_differ_in_size(app, tmp_path):
     axis = card.view.x_axis
     ((_, places),) = axis.tickValues(*axis.range, axis.width())
     assert len(places) == 3
+
+
+def test_a_table_that_scrolls_anyway_keeps_its_names_whole(qtbot):
+    qtbot.addWidget(table := FrameView("Classes"))
+    table.resize(300, 200)
+    table.show_frame(pd.DataFrame({"Class": ["Remain Outside"]} | {f"Number {n}": [n] for n in range(9)}))
+    assert table.columnWidth(0) > table.fontMetrics().horizontalAdvance(" Remain Outside ") + 8

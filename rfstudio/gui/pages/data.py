@@ -20,6 +20,8 @@ from rfstudio.gui.widgets.columns import KIND, ROLE, ColumnsView
 from rfstudio.gui.widgets.linked_table import LinkedView
 from rfstudio.study.study import Study
 
+_LIST_WIDTH = 450
+
 
 class DataPage(Page):
     title = "Data"
@@ -47,7 +49,7 @@ class DataPage(Page):
         self._all.aboutToShow.connect(self.prepare.enable)
 
         save = button("Save…", self._save, name="Save the table")
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        splitter = self._splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         splitter.addWidget(
             _card(
                 row((self.hint, 1), *self._buttons, menu_button("Prepare", self.prepare), spacing=6),
@@ -55,12 +57,13 @@ class DataPage(Page):
             )
         )
         splitter.addWidget(_card(row((self.row_count, 1), save), self.rows))
-        splitter.setSizes([450, 550])
+        splitter.setSizes([_LIST_WIDTH, 550])
         splitter.setStretchFactor(1, 1)
         self.setLayout(column(self.steps, (splitter, 1), spacing=4))
         self.columns.selectionModel().selectionChanged.connect(self._follow_selection)
         self.rows.rows_picked.connect(state.selection.select)
         state.selection.changed.connect(self.refresh_if_visible)
+        self.columns.columns.modelReset.connect(self._make_room_for_names)
         self.columns.clicked.connect(self._cell_clicked)
         self.columns.customContextMenuRequested.connect(partial(self._pop_up, self._all))
 
@@ -85,6 +88,11 @@ class DataPage(Page):
         if study.plan and study.plan.roles is not self.columns.columns.roles:
             self.columns.columns.show_table(study.table, study.plan.roles)
             self._follow_selection()
+
+    def _make_room_for_names(self) -> None:
+        whole = sum(self._splitter.sizes())
+        width = max(_LIST_WIDTH, min(self.columns.wanted_width() + 14, int(0.6 * whole)))
+        self._splitter.setSizes([width, max(whole - width, 1)])
 
     def _build_menus(self) -> tuple[QMenu, QMenu]:
         kinds, roles, state, view = QMenu(self), QMenu(self), self.state, self.columns

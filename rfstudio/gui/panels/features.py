@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QListView, QWidget
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from rfstudio import words
 from rfstudio.data.roles import BY_CHOICE
@@ -13,6 +13,7 @@ from rfstudio.render.theme import as_html
 from rfstudio.study.plan import PreparedData
 
 _MIN_FEATURES_FOR_SEARCH = 12
+_BEFORE_REASON = "  ("
 
 
 class _Ticks(QAbstractListModel):
@@ -55,7 +56,9 @@ class _Ticks(QAbstractListModel):
         # A derived column stays listed while the table is without it, until the next plan is made.
         name = self._state.study.table.listed_names.get(name, name) if self._state.study else name
         if role == Qt.ItemDataRole.DisplayRole:
-            return words.shorten(name, 200) + (f"  ({reason})" if reason and reason != BY_CHOICE else "")
+            return words.shorten(name, 200) + (
+                f"{_BEFORE_REASON}{reason})" if reason and reason != BY_CHOICE else ""
+            )
         if role == Qt.ItemDataRole.CheckStateRole:
             return Qt.CheckState.Unchecked if reason else Qt.CheckState.Checked
         if role == Qt.ItemDataRole.ToolTipRole:
@@ -65,6 +68,17 @@ class _Ticks(QAbstractListModel):
     def setData(self, index: QModelIndex | QPersistentModelIndex, value: Any, role: int = 0) -> bool:
         self.tick([self.names[index.row()]], Qt.CheckState(value) == Qt.CheckState.Checked)
         return True
+
+
+class _Lines(QStyledItemDelegate):
+    """Elides a name in its middle, since names often differ only at their end, and a reason at its end."""
+
+    def initStyleOption(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().initStyleOption(option, index)
+        has_reason = _BEFORE_REASON in option.text
+        option.textElideMode = Qt.TextElideMode.ElideRight if has_reason else Qt.TextElideMode.ElideMiddle
 
 
 class FeatureList(QWidget):
@@ -87,7 +101,7 @@ class FeatureList(QWidget):
             QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched, batchSize=2000),
             "features",
         )
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.list.setItemDelegate(_Lines(self.list))
         self.list.setAccessibleName("Features")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setModel(self.ticks)

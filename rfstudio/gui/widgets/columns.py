@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTableView
 
 from rfstudio import words
@@ -17,6 +17,7 @@ from rfstudio.render import theme
 
 NAME, KIND, ROLE, MISSING, VALUES = range(5)
 _HEADINGS = ("Column", "Kind", "Role", "Missing", "Values")
+_NAMES_MEASURED, _WIDEST_NAME = 200, 260
 _Role = Qt.ItemDataRole
 
 
@@ -143,6 +144,18 @@ class ColumnsView(QTableView):
         for place, widest in ((KIND, "Category ▾"), (ROLE, "Ignored ▾"), (MISSING, "000,000")):
             header.resizeSection(place, measure(widest) + 20)
         header.resizeSection(VALUES, 96)
+
+    def wanted_width(self) -> int:
+        """Returns the width at which the names are whole, unless they are very long."""
+        bold = QFont(self.font())
+        bold.setBold(True)  # as the target's is
+        texts = (
+            self.columns.index(row, NAME).data()
+            for row in range(min(self.columns.rowCount(), _NAMES_MEASURED))
+        )
+        names = min(max(map(QFontMetrics(bold).horizontalAdvance, texts), default=0) + 20, _WIDEST_NAME)
+        others = sum(map(self.columnWidth, (KIND, ROLE, MISSING, VALUES)))
+        return names + others + self.verticalScrollBar().sizeHint().width()
 
     @property
     def selected_names(self) -> tuple[str, ...]:

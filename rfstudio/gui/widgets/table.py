@@ -21,7 +21,7 @@ from rfstudio.values import cell_text
 _ROWS_MEASURED, _ROWS_SEARCHED, _COLUMNS_MEASURED = 15, 5000, 100
 _MAX_ROWS_SORTED_AT_ONCE = 20_000
 _MAX_CELLS_COPIED = 200_000
-_NARROWEST_TEXT = 90
+_NARROWEST_TEXT, _NARROWEST_FILLER = 90, 140
 
 
 def selected_rows_and_columns(view: QTableView) -> tuple[list[int], list[int]]:
@@ -197,11 +197,13 @@ class FrameView(QTableView):
 
 def _filling(widths: list[int], filler: int, room: int) -> list[int]:
     """Gives the filler the width that is left. Before anything is pushed out of sight, wide columns give way."""
-    limits = range(max(_NARROWEST_TEXT, *widths), _NARROWEST_TEXT - 1, -1)
-    limit = next((limit for limit in limits if sum(min(width, limit) for width in widths) <= room), None)
-    fitted = [min(width, limit or width) for width in widths]
-    fitted[filler] = max(min(_NARROWEST_TEXT, fitted[filler]), room - sum(fitted) + fitted[filler])
-    return fitted
+    for limit in range(max(_NARROWEST_TEXT, *widths), _NARROWEST_TEXT - 1, -1):
+        fitted = [min(width, limit) for width in widths]
+        fitted[filler] = min(widths[filler], max(limit, _NARROWEST_FILLER))
+        if sum(fitted) <= room:
+            fitted[filler] += room - sum(fitted)
+            return fitted
+    return widths  # the table scrolls in any case
 
 
 def _put_on_clipboard(lines: Iterable[Iterable[str]]) -> None:

@@ -7,17 +7,20 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from rfstudio import words
+from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import BarChart, Ink
 from rfstudio.render import theme
-from rfstudio.render.chart import ChartView
+from rfstudio.render.chart import MARGINS, ChartView
 from rfstudio.render.legend import Entry
 from rfstudio.render.lettering import one_line
 from rfstudio.render.markers import Marker
-from rfstudio.render.pens import colour_of, line_pen, mark_pen, translucent
+from rfstudio.render.pens import colour_of, contrast, line_pen, mark_pen, translucent
 from rfstudio.report.outline import MAX_BARS
 
 _TALLEST_ROW = 60
 _FADED = 0.4
+_BEAM = 0.3  # of a row, across the end of a whisker
+_LEAST_CONTRAST = 2.5
 
 
 class BarView(ChartView[BarChart]):
@@ -29,6 +32,10 @@ class BarView(ChartView[BarChart]):
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
         self.scroll_bar.setAccessibleName("Scroll the features")
         self.scroll_bar.valueChanged.connect(self._draw_shown)
+        # It appears in the middle of a resize, when it is too late to be given room.
+        policy = self.scroll_bar.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.scroll_bar.setSizePolicy(policy)
         self.row.addWidget(self.scroll_bar)
         self._drawn: tuple[BarChart, range] | None = None
 
@@ -42,7 +49,9 @@ class BarView(ChartView[BarChart]):
 
     def arrange(self, chart: BarChart) -> None:
         # Pictures are drawn by this view too, and their titles promise the top MAX_BARS.
-        n_fitting = int(np.clip(self._plot_height() // (self.y_axis.metrics.height() - 1), 1, MAX_BARS))
+        # A figure cannot be scrolled, so there the names close up before a bar is lost.
+        row = self.y_axis.metrics.height() + (-1 if self.is_printed else 1)
+        n_fitting = int(np.clip(self._plot_height() // row, 1, MAX_BARS))
         self.scroll_bar.setPageStep(n_fitting)
         self.scroll_bar.setRange(0, max(0, len(chart.names) - n_fitting))
         self.scroll_bar.setVisible(len(chart.names) > n_fitting)
@@ -75,8 +84,8 @@ class BarView(ChartView[BarChart]):
         return super().eventFilter(watched, event)
 
     def _plot_height(self) -> int:
-        n_lines = 3 if self.chart and (self.chart.groups or self.chart.mark) else 2
-        return self.height() - n_lines * self.y_axis.metrics.height() - 13
+        around = self.legend.minimumHeight() + self.x_axis.minimumHeight() + MARGINS[1] + MARGINS[3]
+        return int(self.height() - around)
 
     def _in_view(self, chart: BarChart) -> range:
         first = self.scroll_bar.value()
@@ -101,6 +110,22 @@ class BarView(ChartView[BarChart]):
         opacities = [1 if name in self._pointed_out else usual for name in names]
         return list(map(translucent, map(colour_of, inks), opacities))
 
+    def _add_whiskers(self, values: Array, errors: Array, fills: list[QColor]) -> None:
+        """Draws them in the text's colour, and in the page's where they lie on a bar that would hide that."""
+        colours, places = theme.current(), np.arange(len(values))
+        pen = line_pen(colours.text)
+        self.plot.addItem(pg.ErrorBarItem(x=values, y=places, width=2 * errors, beam=_BEAM, pen=pen))
+        points = []
+        for place, value, error, fill in zip(places, values, errors, fills, strict=True):
+            if error and fill.alphaF() == 1 and contrast(fill, pen.color()) < _LEAST_CONTRAST:
+                end = np.sign(value) * max(abs(value) - error, 0)
+                beam = _BEAM / 2 * bool(end)
+                points += [(value, place), (end, place), (end, place - beam), (end, place + beam)]
+        if points:
+            self.plot.addItem(
+                pg.PlotCurveItem(*np.transpose(points), connect="pairs", pen=line_pen(colours.surface))
+            )
+
     def _draw_shown(self) -> None:
         if (chart := self.chart) is None:
             return
@@ -119,8 +144,7 @@ class BarView(ChartView[BarChart]):
             bars.setOpts(pen=pg.mkPen(None), brushes=self._colours(chart))
             self.plot.addItem(bars)
         if errors[part].any():
-            pen, widths = line_pen(colours.text), 2 * errors[part]
-            self.plot.addItem(pg.ErrorBarItem(x=values[part], y=places, width=widths, beam=0.3, pen=pen))
+            self._add_whiskers(values[part], errors[part], self._colours(chart))
         self.plot.addItem(pg.InfiniteLine(0, pen=line_pen(colours.faint)))
         # The scale is that of all bars, so that scrolling never makes a weak feature look strong.
         low, high = (values - errors).min(initial=0), (values + errors).max(initial=0)

@@ -29,7 +29,9 @@ def _colour_points(chart: ScatterChart) -> tuple[Array, list[Marker], list[Entry
     if chart.colouring is None:
         return np.zeros(len(chart.x), int), [Marker(theme.current().series)], []
     colouring = chart.colouring
-    styles, markers, entries = _by_groups(colouring) if isinstance(colouring, Groups) else by_scale(colouring)
+    styles, markers, entries = (
+        _by_groups(colouring) if isinstance(colouring, Groups) else by_scale(colouring, for_points=True)
+    )
     unknown = Marker(theme.current().faint, "x")
     is_cross = (styles < 0) & ~np.isnan(chart.x)
     if chart.hollow is not None:
@@ -52,13 +54,15 @@ def _by_groups(groups: Groups) -> tuple[Array, list[Marker], list[Entry]]:
     return np.where(groups.codes < 0, -1, groups.codes % _DISTINCT_MARKERS), markers, entries
 
 
-def by_scale(scale: Scale) -> tuple[Array, list[Marker], list[Entry]]:
+def by_scale(scale: Scale, for_points: bool = False) -> tuple[Array, list[Marker], list[Entry]]:
     known = np.isfinite(scale.values)
     if not known.any():
         return np.full(len(known), -1), [], []
     # The ends of viridis vanish on a dark or a white ground, and one extreme row must not take the whole ramp.
     start, end = (0.2, 1.0) if theme.current() is theme.DARK else (0.0, 0.93)
     shades = pg.colormap.get("viridis").map(np.linspace(start, end, _RAMP_STEPS))
+    if for_points and theme.current() is theme.DARK:  # a small point needs more light than an area
+        shades = (shades[:, :3] * np.geomspace(1.6, 1, _RAMP_STEPS)[:, None]).clip(max=255).astype(np.uint8)
     if theme.current().is_grey:
         shades = np.linspace(205, 0, _RAMP_STEPS).astype(np.uint8)[:, None].repeat(3, axis=1)
     ramp = tuple(pg.mkColor(rgba).name() for rgba in shades)

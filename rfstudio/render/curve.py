@@ -18,6 +18,15 @@ _POINTS_DRAWN = 250
 _MAX_CLASS_LINES = 40
 _MAX_LINES_DESCRIBED = 8
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
+# Earlier runs are all grey, so each has its own width and dashes, the newest first.
+_EARLIER_PENS: tuple[tuple[float, list[float]], ...] = (
+    (1, []),
+    (1, [6, 3]),
+    (2, [1, 1.5]),
+    (1, [6, 2, 1, 2]),
+    (2.5, [2.5, 1.2]),
+    (1, [1, 2]),
+)
 
 
 class CurveView(ChartView[CurveChart]):
@@ -37,8 +46,10 @@ class CurveView(ChartView[CurveChart]):
             self._add_line(chart.test.values, pen)
             entries.append(_entry(chart, chart.test, pen))
         for age, run in enumerate(reversed(chart.earlier)):
-            pen = line_pen(colours.muted, opacity=max(0.4, 1 - 0.08 * age))
-            pen.setStyle(_DASHES[age % len(_DASHES)])
+            width, dashes = _EARLIER_PENS[age % len(_EARLIER_PENS)]
+            pen = line_pen(colours.muted, width, opacity=max(0.4, 1 - 0.08 * age))
+            if dashes:
+                pen.setDashPattern(dashes)
             is_one_tree = len(run.values) == 1  # as a point it would hide in the axis, so it is drawn level
             self._add_line(run.values.repeat(chart.n_trees) if is_one_tree else run.values, pen)
             entries.append(_entry(chart, run, pen))

@@ -14,7 +14,7 @@ from rfstudio.kernels.layout import Array
 from rfstudio.render import theme
 from rfstudio.render.view_item import ViewFillingItem
 
-_SHAPES = ("o", "t1", "s", "d", "+", "t", "star")  # with eight colours, 56 distinct markers
+_SHAPES = ("o", "t1", "s", "d", "+", "t", "star")  # with ten colours, 70 distinct markers
 _MAX_CLASSES_BY_COLOUR_ALONE = 5
 _MAX_DRAWN_BLINDLY = 5000  # of more points, the hidden ones are left out
 _LAYERS_SEEN = 4  # of points on one pixel

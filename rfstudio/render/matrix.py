@@ -11,7 +11,7 @@ from rfstudio.present.blocks import MatrixChart
 from rfstudio.render import theme
 from rfstudio.render.chart import MARGINS, ChartView
 from rfstudio.render.legend import Entry
-from rfstudio.render.pens import line_pen, rgb
+from rfstudio.render.pens import ink_on, line_pen, rgb
 
 _SMALLEST_TEXT = 7  # pixels
 _LARGEST_CELL = (110, 70)
@@ -36,7 +36,7 @@ class MatrixView(ChartView[MatrixChart]):
         image = pg.ImageItem(cells, axisOrder="row-major", levels=(0, 255))
         image.setRect(QRectF(-0.5, -0.5, size, size))
         self.plot.addItem(image)
-        self._counts = _Counts(chart.counts, strength[..., 0] > 0.75, self.small_font, not self.is_printed)
+        self._counts = _Counts(chart.counts, cells, self.small_font, not self.is_printed)
         self.plot.addItem(self._counts)
         self.plot.invertY()
         self.plot.setRange(QRectF(-0.5, -0.5, size, size), padding=0)
@@ -93,11 +93,11 @@ class MatrixView(ChartView[MatrixChart]):
 class _Counts(pg.GraphicsObject):
     """Paints the grid between cells and the numbers in them, where there is room."""
 
-    def __init__(self, counts: Array, is_dark: Array, font: QFont, may_shrink: bool) -> None:
+    def __init__(self, counts: Array, fills: Array, font: QFont, may_shrink: bool) -> None:
         super().__init__()
         self._may_shrink = may_shrink
         self._counts = counts
-        self._is_dark = is_dark
+        self._fills = fills
         self._font = font
         self.selected = np.zeros_like(counts)
 
@@ -144,8 +144,9 @@ class _Counts(pg.GraphicsObject):
                 longer = f"{n_selected:{number_format}} of {text}"
                 if metrics.horizontalAdvance(longer) <= first.width() - 6:
                     text = longer
-            ink = colours.text if count else colours.faint
-            painter.setPen(QColor("white" if self._is_dark[row, column] else ink))
+            painter.setPen(
+                ink_on(QColor(*self._fills[row, column].tolist())) if count else QColor(colours.faint)
+            )
             painter.drawText(_cell(first, row, column).adjusted(1, 1, 0, 0), _CENTRED_UNCLIPPED, text)
 
 

@@ -10,6 +10,7 @@ from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import Ink, Mark
 from rfstudio.render import theme
 
+_ENOUGH_CONTRAST = 3.5
 _DASHES: tuple[list[float], ...] = ([], [3.0, 1.5], [1.0, 1.2], [5.0, 1.5, 1.0, 1.5])
 
 
@@ -52,6 +53,24 @@ def translucent(colour: str, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
+
+
+def contrast(first: QColor, second: QColor) -> float:
+    """Returns the ratio of two colours' luminances, from 1 to 21, as the WCAG define it."""
+    darker, lighter = sorted(map(_luminance, (first, second)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def ink_on(ground: QColor) -> QColor:
+    """Returns the lighter of the text's and the page's colour if that stands out enough, or else the darker."""
+    darker, lighter = sorted(map(QColor, (theme.current().text, theme.current().surface)), key=_luminance)
+    return lighter if contrast(lighter, ground) >= _ENOUGH_CONTRAST else darker
+
+
+def _luminance(colour: QColor) -> float:
+    parts = colour.redF(), colour.greenF(), colour.blueF()
+    red, green, blue = (x / 12.92 if x <= 0.04045 else ((x + 0.055) / 1.055) ** 2.4 for x in parts)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
 
 
 def rgb(colour: str) -> Array:

@@ -31,7 +31,7 @@ class Theme:
     mistake: str
     second: str
     veil: str
-    classes: tuple[str, ...]  # Okabe and Ito's colours, which colour-blind readers can tell apart
+    classes: tuple[str, ...]  # Okabe and Ito's eight, which colour-blind readers can tell apart, and two more
     is_grey: bool = False  # then shapes and dashes must tell things apart
 
     def class_colour(self, index: int) -> str:
@@ -56,7 +56,18 @@ LIGHT = Theme(
     mistake="#d55e00",
     second="#7a4fc2",
     veil="rgba(255, 255, 255, 205)",
-    classes=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c4b90f", "#333a44"),
+    classes=(
+        "#0072b2",
+        "#e69f00",
+        "#009e73",
+        "#cc79a7",
+        "#56b4e9",
+        "#d55e00",
+        "#c4b90f",
+        "#333a44",
+        "#7b3fd4",
+        "#8f1d3f",
+    ),
 )
 DARK = Theme(
     window="#14181d",
@@ -76,7 +87,18 @@ DARK = Theme(
     mistake="#f0802e",
     second="#b79cf0",
     veil="rgba(29, 35, 42, 210)",
-    classes=("#2f8fd0", "#e69f00", "#12b386", "#cc79a7", "#9ad4f5", "#e5650c", "#f0e442", "#d5dae0"),
+    classes=(
+        "#2f8fd0",
+        "#e69f00",
+        "#12b386",
+        "#cc79a7",
+        "#9ad4f5",
+        "#e5650c",
+        "#f0e442",
+        "#d5dae0",
+        "#9670ff",
+        "#94794a",
+    ),
 )
 GREY = replace(
     LIGHT,

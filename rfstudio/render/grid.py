@@ -18,9 +18,10 @@ from rfstudio.render.markers import Marker
 from rfstudio.render.pens import colour_of, line_pen, translucent
 from rfstudio.render.view_item import ViewFillingItem
 
-_GAP = 14
+_GAP = 30  # so that the last number under a panel does not read on into the first under the next
 _WIDTH_PER_HEIGHT = 1.3  # of a panel, at best
 _NARROWEST_NAME = 44
+_NAME_GAP = 6
 
 
 class GridView(ChartView[GridChart]):
@@ -82,11 +83,14 @@ class _Panels(ViewFillingItem):
         n_columns = max(range(1, len(panels) + 1), key=size_with)
         height = whole.height() / math.ceil(len(panels) / n_columns)
         margin = max(self._metrics.horizontalAdvance(text) for _, text in self._ticks(height - 2 * line)) + 6
-        width = (whole.width() - margin) / n_columns
+        width = (whole.width() - margin + _GAP) / n_columns  # the last column needs no gap
+        foot = (
+            2 * line + 9 if any(self._name_lines(each, width - _GAP) == 2 for each in panels) else line + 12
+        )
         for index, panel in enumerate(panels):
             row, column = divmod(index, n_columns)
             cell = QRectF(whole.left() + margin + column * width, whole.top() + row * height, width, height)
-            yield panel, cell, cell.adjusted(0, line + 6, -_GAP, -line - 12)
+            yield panel, cell, cell.adjusted(0, line + 6, -_GAP, -foot)
 
     def paint(self, painter: QPainter, *_: object) -> None:
         whole = painter.transform().mapRect(self.boundingRect())
@@ -103,6 +107,15 @@ class _Panels(ViewFillingItem):
 
     def _ticks(self, height: float) -> Sequence[tuple[float, str]]:
         return self._numbers.numbers_between(*self._chart.y_range, max(height, 1)) or [(0, "")]
+
+    def _name_lines(self, panel: Panel, width: float) -> int:
+        """Returns on how many lines the names of all levels take turns, or 0 if only the ends are named."""
+        if not (panel.has_levels and len(panel.x)):
+            return 0
+        widest, room = max(map(self._metrics.horizontalAdvance, panel.names)), width / len(panel.x)
+        if widest + _NAME_GAP <= room:
+            return 1
+        return 2 if min(widest + _NAME_GAP, _NARROWEST_NAME) <= 2 * room else 0
 
     def _heights(self, values: Array, area: QRectF) -> Array:
         low, high = self._chart.y_range
@@ -137,12 +150,17 @@ class _Panels(ViewFillingItem):
                     Qt.AlignmentFlag.AlignRight,
                 )
         below = QRectF(area.left(), area.bottom() + 2, area.width(), line)
-        if panel.has_levels and area.width() >= _NARROWEST_NAME * len(panel.x):
-            for x, name in zip(panel.x, panel.names, strict=True):
-                room = area.width() / len(panel.x) - 3
+        if n_lines := self._name_lines(panel, area.width()):
+            room = n_lines * area.width() / len(panel.x) - _NAME_GAP
+            for number, (x, name) in enumerate(
+                zip(area.left() + panel.x * area.width(), panel.names, strict=True)
+            ):
+                start, end = max(x - room / 2, area.left() - _NAME_GAP), min(x + room / 2, area.right())
+                length = min(self._metrics.horizontalAdvance(name) + 1, end - start)
+                top = below.top() + number % n_lines * (line - 1)
                 write(
                     name,
-                    QRectF(below.left() + x * below.width() - room / 2, below.top(), room, line),
+                    QRectF(np.clip(x - length / 2, start, end - length), top, length, line),
                     Qt.AlignmentFlag.AlignHCenter,
                 )
         elif len(panel.x):
@@ -160,6 +178,8 @@ class _Panels(ViewFillingItem):
                     QRectF(x - room / 2, below.top(), room, line),
                     Qt.AlignmentFlag.AlignHCenter,
                 )
+            for x in area.left() + panel.x[[0, -1]] * (area.width() - 1):
+                painter.fillRect(QRectF(x, area.bottom(), 1, 3), QColor(colours.faint))
             write(panel.names[0], below.adjusted(0, 0, -area.width() / 2 - 3, 0), Qt.AlignmentFlag.AlignLeft)
             write(panel.names[-1], below.adjusted(area.width() / 2 + 3, 0, 0, 0), Qt.AlignmentFlag.AlignRight)
 

@@ -75,6 +75,7 @@ class ScatterView(ChartView[ScatterChart]):
         return np.array_equal((before.x, before.y), (after.x, after.y), equal_nan=True)
 
     def mark_rows(self, chart: ScatterChart, rows: Array) -> None:
+        self._ring.clear()
         while self._marks:
             self.plot.removeItem(self._marks.pop())
         at = self._order[:0]
@@ -120,6 +121,8 @@ class ScatterView(ChartView[ScatterChart]):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         super().eventFilter(watched, event)
+        if self.chart and event.type() == QEvent.Type.Leave:
+            self._ring.clear()
         if not (self.chart and isinstance(event, QMouseEvent) and (event.buttons() or event.isEndEvent())):
             return event.type() == QEvent.Type.ToolTip
         if (event.buttons() | event.button()) & _PANNING_BUTTONS:

@@ -7,6 +7,7 @@ from rfstudio.analyses.accuracy.verdict import Verdict
 from rfstudio.examples import EXAMPLES
 from rfstudio.gui.manual.window import Manual
 from rfstudio.gui.widgets.caption import Caption
+from rfstudio.gui.widgets.table import FrameView
 
 
 def test_captions_stay_whole_beside_the_side_panel(app):
@@ -60,11 +61,13 @@ def test_a_clusters_line_is_marked_while_its_rows_are_the_selection(app):
     assert not card.view.rows.marked.any() and not card.view.selectedIndexes()
 
 
-def test_a_column_is_wide_enough_for_classes_that_come_late(app):
+def test_a_column_is_wide_enough_for_its_names_and_for_classes_that_come_late(app):
     app.example("Iris")
     table = app.page("Trees").rows.view
     width = table.columnWidth(list(table.rows.frame).index("Actual"))
     assert width > table.fontMetrics().horizontalAdvance(" versicolor ") + 8
+    columns = app.page("Data").columns
+    assert columns.columnWidth(0) > columns.fontMetrics().horizontalAdvance(" sepal length (cm) ") + 8
 
 
 def test_long_class_names_give_way_before_a_column_is_pushed_out_of_sight(app, tmp_path):
@@ -107,3 +110,10 @@ def test_a_long_verdict_gets_more_lines_and_keeps_them_until_another_table(app):
     assert "caveat" not in panel.text and panel.height() == height
     app.open(EXAMPLES[0].path)
     assert app.space.tabs.y() == top
+
+
+def test_a_table_that_scrolls_anyway_keeps_its_names_whole(qtbot):
+    qtbot.addWidget(table := FrameView("Classes"))
+    table.resize(300, 200)
+    table.show_frame(pd.DataFrame({"Class": ["Remain Outside"]} | {f"Number {n}": [n] for n in range(9)}))
+    assert table.columnWidth(0) > table.fontMetrics().horizontalAdvance(" Remain Outside ") + 8

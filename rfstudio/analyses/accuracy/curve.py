@@ -12,7 +12,7 @@ from rfstudio.forest.presets import Preset, method_of
 from rfstudio.forest.training import AUTOMATIC_SIZES
 from rfstudio.kernels.layout import Array
 from rfstudio.present.blocks import CurveChart, Line
-from rfstudio.present.settings import differences
+from rfstudio.present.settings import data_changes, differences
 from rfstudio.present.units import NONE_JUDGED, ErrorUnit
 from rfstudio.study.history import Run
 from rfstudio.study.study import Study
@@ -63,7 +63,7 @@ def curve_chart(
         p = run.settings.features_per_node
         parts = [f"p = {p}", *differences(run.setup, run.settings, setup, known)]
         if run.method and run.method is not method and compares_methods:
-            parts = [_method_label(run.method, p)]
+            parts = [_method_label(run.method, p), *data_changes(run.setup, setup)]
         return Line(", ".join(parts) if runs is None else f"Run {run.number}", unit.factor * run.curve.error)
 
     label = f"p = {known.features_per_node}"

@@ -9,6 +9,7 @@ from rfstudio import words
 from rfstudio.data.building import build_dataset, number_groups
 from rfstudio.data.copies import find_copies
 from rfstudio.data.dataset import Dataset
+from rfstudio.data.guessing import assign_roles
 from rfstudio.data.near_copies import find_near_copies
 from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.data.roles import (
@@ -19,7 +20,6 @@ from rfstudio.data.roles import (
     RequestedRoles,
     ResolvedRoles,
     Safeguard,
-    assign_roles,
 )
 from rfstudio.data.screening import is_usable
 from rfstudio.data.table import Table

@@ -17,8 +17,9 @@ from sklearn.datasets import make_classification, make_friedman1
 
 from rfstudio.data.building import build_dataset
 from rfstudio.data.dataset import Dataset
+from rfstudio.data.guessing import assign_roles
 from rfstudio.data.reading import open_table
-from rfstudio.data.roles import RequestedRoles, assign_roles, find_column
+from rfstudio.data.roles import RequestedRoles, find_column
 from rfstudio.errors import InputError
 from rfstudio.tasks import TASKS
 from tests import tables

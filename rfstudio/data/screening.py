@@ -108,6 +108,13 @@ def made_from_weight(table: Table, weight: str | None) -> dict[str, Exclusion]:
     return {name: _exclude(table.columns[name], "made from the weight") for name in made}
 
 
+def final_weight(notices: Sequence[Notice]) -> Offer | None:
+    """Returns, of the notices' offers to weight by a column, the one for the survey's final weight."""
+    weights = [offer for notice in notices for offer in notice.offers if offer.change is Change.SET_WEIGHT]
+    # A survey lists its final weight after those that it is made from, and numbers its replicates.
+    return max(weights[::-1], key=lambda offer: not offer.columns[0][-1].isdigit(), default=None)
+
+
 def _exclude(column: Column, reason: str) -> Exclusion:
     code, of_one, of_several = _FINDINGS[reason]
     name, columns = words.quoted(column.name), (column.name,)

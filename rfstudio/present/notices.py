@@ -9,6 +9,7 @@ from rfstudio import words
 from rfstudio.data.checks import RARE_CLASS_ROWS
 from rfstudio.data.notices import Change, Notice, Offer
 from rfstudio.data.roles import Safeguard
+from rfstudio.data.screening import final_weight
 from rfstudio.forest.settings import DECLARED
 from rfstudio.kernels.layout import EVENT
 from rfstudio.values import short_number
@@ -219,9 +220,7 @@ def _merge(notices: list[Notice]) -> list[Notice]:
         for offer in first.offers
         if offer.change is not Change.SET_WEIGHT
     )
-    # A survey lists its final weight after those that it is made from, and numbers its replicates.
-    weights = [offer for notice in notices for offer in notice.offers if offer.change is Change.SET_WEIGHT]
-    if weight := max(weights[::-1], key=lambda offer: not offer.columns[0][-1].isdigit(), default=None):
+    if weight := final_weight(notices):
         name = words.quoted(words.shorten(weight.columns[0], 16))
         offers = (replace(weight, label=f"Weight by {name}"), *offers)
     return [replace(first, text=f"{words.names(columns)} {first.plural}", column=None, offers=offers)]

@@ -168,14 +168,10 @@ def _contents_of(table: Table, out: Packer) -> _Contents:
         out.progress.check()
         values.append(_Raw(_as_raw(series)))
         as_written.append(_Raw(_in_short(raw, series)))
-    # A file's folders tell who the user is and what else they work on.
-    path = (
-        None
-        if isinstance(source, Pasted)
-        else os.fspath(source.absolute())
-        if out.is_private
-        else source.name
-    )
+    path = None
+    if not isinstance(source, Pasted):
+        # A file's folders tell who the user is and what else they work on.
+        path = os.fspath(source.absolute()) if out.is_private else source.name
     return _Contents(
         values=values,
         as_written=as_written,

@@ -28,12 +28,12 @@ def associations(dataset: Dataset) -> Array:
     from scipy.special import chdtri
 
     values = dataset.values[: dataset.n_real]
-    n_categories = sum(feature.levels is not None for feature in dataset.schema.features)
-    most = min(_MAX_LEVELS, _MAX_CONTRASTS // max(n_categories, 1))
-    ranks = _unit(pd.DataFrame(values).rank().to_numpy())
+    is_number = np.array([feature.levels is None for feature in dataset.schema.features])
+    most = min(_MAX_LEVELS, _MAX_CONTRASTS // max(np.count_nonzero(~is_number), 1))
+    ranks = iter(_unit(pd.DataFrame(values[:, is_number]).rank().to_numpy()).T)
     bases = [
-        ranks[:, [index]] if feature.levels is None else contrasts(values[:, index], most)
-        for index, feature in enumerate(dataset.schema.features)
+        next(ranks)[:, None] if is_number[index] else contrasts(column, most)
+        for index, column in enumerate(values.T)
     ]
     widths, stacked = np.array([each.shape[1] for each in bases]), np.hstack(bases)
     starts, is_known = np.cumsum(widths) - widths, (~np.isnan(values)).astype(float)

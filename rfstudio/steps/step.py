@@ -36,8 +36,11 @@ class Prepared:
     sources: Mapping[str, frozenset[str]] = field(default_factory=dict)  # all that a new column was made from
 
     def with_column(self, name: str, values: object) -> "Prepared":
-        frame = self.frame.copy(deep=False)
-        frame[name] = values
+        if name in self.frame:
+            frame = self.frame.copy(deep=False)
+            frame[name] = values
+        else:  # pandas warns of an insertion among many separate columns, which tables keep so as to share them
+            frame = pd.concat([self.frame, pd.DataFrame({name: values}, self.frame.index)], axis=1)
         offsets = {key: offset for key, offset in self.logarithms.items() if key != name}
         return replace(
             self, frame=frame, logarithms=offsets, unlogged={key: self.unlogged[key] for key in offsets}

@@ -22,7 +22,7 @@ from rfstudio.report.export import summary
 from rfstudio.steps import Cut, Derive, KeepRows, Logarithm, Merge, Order, Rename, Where
 from rfstudio.steps.numbers import Operation
 from rfstudio.steps.rows import Comparison
-from rfstudio.steps.step import Title
+from rfstudio.steps.step import Prepared, Title
 from rfstudio.study.pipeline import planned
 from rfstudio.study.study import Study
 from tests.design.recipes import complete
@@ -281,3 +281,12 @@ def test_a_test_file_says_which_rows_it_scores(change, n_rows, said):
     study = plan(FRAME, steps=(where("kind = a|b"),), ignored=frozenset({"kind"}), weight="z")
     test = planned(replace(study, test_file=pasted(change(made(seed=1))))).test
     assert test.dataset.n_rows == n_rows and any(said in notice.text for notice in test.notices)
+
+
+@pytest.mark.filterwarnings("error::pandas.errors.PerformanceWarning")
+def test_many_new_columns_raise_no_warning_and_share_the_old_ones():
+    first = table = Prepared(pd.DataFrame({"x": [1.0, 2.0]}))
+    for number in range(120):
+        table = table.with_column(f"new {number}", np.full(2, number))
+    assert table.frame.iloc[0].tolist() == [1, *range(120)] and list(first.frame) == ["x"]
+    assert np.shares_memory(table.frame["x"].to_numpy(), first.frame["x"].to_numpy())

@@ -10,6 +10,7 @@ from sklearn import linear_model, metrics
 from rfstudio.analyses.accuracy.judgement import judged
 from rfstudio.analyses.accuracy.verdict import verdict
 from rfstudio.analyses.calibration.compute import calibration_bins, measure_brier, trace_decisions
+from rfstudio.analyses.linear.declaration import tell_linear
 from rfstudio.analyses.linear.model import Logistic, Ridge
 from rfstudio.analyses.registry import ACCURACY, LINEAR, PREDICTIONS, PROBABILITIES, TUNING
 from rfstudio.analyses.roc.present import threshold_table
@@ -167,6 +168,19 @@ def test_the_verdict_says_when_a_linear_model_does_as_well(has_classes):
     assert said(frame["x0"] + frame["x1"]).also.startswith("A linear model does ")
     curved = said(2 * frame["x0"] * frame["x1"])
     assert not curved.also and "A linear model, for comparison" in curved.detail
+
+
+def test_a_linear_model_that_is_a_tenth_ahead_within_the_limits_may_be_better(rare):
+    forest = rare[ACCURACY]
+    own = forest.figure
+
+    def said(error):
+        return tell_linear(replace(rare[LINEAR], figure=replace(own, error=error), auc=None), forest)
+
+    assert own.low < 0.89 * own.error
+    assert said(0.91 * own.error).startswith("A linear model does as well: ")
+    assert said(0.89 * own.error).startswith("A linear model does as well, or better: ")
+    assert said(0.99 * own.low).startswith("A linear model does better: ")
 
 
 def test_the_linear_model_is_judged_on_new_subjects_too():

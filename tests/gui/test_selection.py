@@ -166,12 +166,11 @@ def test_notices_are_whole_again_when_their_lines_stop_wrapping(iris):
     iris.settle()
     notices = iris.space.predict.notices
     notices.show_notices([Notice("a", "word " * 28), Notice("b", "word " * 27)])
-    heights = []
-    for width in (1000, 1900):
-        iris.window.resize(width, 700)
-        iris.qtbot.wait(50)
-        heights.append(notices.height())
-    assert heights[0] > heights[1] == notices.widget().height()
+    iris.window.resize(1000, 700)
+    iris.qtbot.waitUntil(lambda: notices.height() > 4 * notices.fontMetrics().height())  # two lines each
+    wrapped = notices.height()
+    iris.window.resize(1900, 700)
+    iris.qtbot.waitUntil(lambda: wrapped > notices.height() == notices.widget().height())
 
 
 def test_the_page_makes_room_for_the_panel_and_takes_it_back(iris):

@@ -5,9 +5,10 @@ thread may be waiting for the GIL while it holds Qt's lock on connections.
 """
 
 from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from rfstudio.progress import Progress
 from rfstudio.render.slices import Sliced
@@ -41,5 +42,5 @@ class WindowThread(QObject):
         except Exception as error:
             work.close()
             result.set_exception(error)
-        else:
-            self._slice_wanted.emit(work, progress, result)
+        else:  # a queued signal could run ahead of waiting timers, so that two slices made one stall
+            QTimer.singleShot(1, self, partial(self._run_slice, work, progress, result))

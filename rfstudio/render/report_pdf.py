@@ -2,6 +2,7 @@
 
 import re
 import sys
+from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -69,9 +70,14 @@ class _Table(_Text):
     def split(self, room: float) -> "tuple[_Table, _Table] | None":
         """Returns a table of as many lines as fit and one of the rest, or None."""
         block, frame = self._block, self._block.frame
-        for n_lines in range(len(frame) - _MIN_LINES, _MIN_LINES - 1, -1):
-            if (start := _Table(replace(block, frame=frame.iloc[:n_lines]))).height <= room:
-                return start, _Table(replace(block, frame=frame.iloc[n_lines:]))
+
+        def start(n_lines: int) -> _Table:
+            return _Table(replace(block, frame=frame.iloc[:n_lines]))
+
+        # Laying out every length in turn would stall the window.
+        lengths = range(_MIN_LINES, len(frame) - _MIN_LINES + 1)
+        if fitting := lengths[: bisect(lengths, room, key=lambda n_lines: start(n_lines).height)]:
+            return start(fitting[-1]), _Table(replace(block, frame=frame.iloc[fitting[-1] :]))
         return None
 
 

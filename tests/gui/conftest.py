@@ -1,14 +1,18 @@
+import hashlib
+import pickle
 import threading
 
 import pytest
 from PySide6.QtCore import QSettings
 
+from rfstudio.analyses.linear import declaration as linear
 from rfstudio.analyses.warmup import exercise_kernels
-from rfstudio.forest import training
+from rfstudio.forest import probabilities, training
 from rfstudio.forest.tree_batch import Grower
 from rfstudio.gui.collector import collect_on_this_thread
 from rfstudio.gui.preferences import Preferences
 from rfstudio.gui.window import MainWindow
+from rfstudio.progress import Progress
 from tests.gui.driver import Driver
 
 
@@ -17,6 +21,31 @@ def _application(qapp):
     qapp.setStyle("Fusion")
     collect_on_this_thread(qapp)
     exercise_kernels()  # or a window would do so while a test replaces parts of the engine
+
+
+def _remembering(function):
+    results = {}
+
+    def remembered(*given):
+        key = hashlib.sha1(pickle.dumps([each for each in given if not isinstance(each, Progress)])).digest()
+        if key not in results:
+            results[key] = function(*given)
+        return results[key]
+
+    return remembered
+
+
+_PURE = {
+    (module, name): _remembering(getattr(module, name))
+    for module, name in ((linear, "judge_linear"), (probabilities, "_scale"))
+}
+
+
+@pytest.fixture(autouse=True)
+def _fit_once(monkeypatch):
+    """Most windows open the same few tables, so the models beside the forest are fitted once for equal input."""
+    for (module, name), remembered in _PURE.items():
+        monkeypatch.setattr(module, name, remembered)
 
 
 @pytest.fixture

@@ -72,9 +72,13 @@ class Driver:
     def example(self, name, n_trees=None):
         self.click(f"{name} example")
         if n_trees:
-            self.wait(lambda: self.window.state and self.study and self.study.dataset)
-            self.type("Trees (L) as a number", n_trees)
+            self.type_at_once("Trees (L) as a number", n_trees)
         self.settle()
+
+    def type_at_once(self, name, text):
+        """Types as soon as the window's first table is open, so that its first forest need not be finished."""
+        self.wait(lambda: self.window.state and self.study and self.study.dataset)
+        self.type(name, text)
 
     def drop(self, *paths):
         data = QMimeData()

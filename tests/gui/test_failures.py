@@ -19,8 +19,8 @@ from rfstudio.report import markup
 @pytest.fixture
 def worked(app, tmp_path):
     """With unsaved work on a table of its own."""
-    app.open(Path(shutil.copy(EXAMPLES[0].path, tmp_path)))
-    app.type("Seed", 5)
+    app.drop(Path(shutil.copy(EXAMPLES[0].path, tmp_path)))
+    app.type_at_once("Seed", 5)
     app.settle()
     return app
 

@@ -55,8 +55,8 @@ def hold(monkeypatch):
 @pytest.fixture
 def project(app, tmp_path):
     """A saved project of 40 trees, open in `app`."""
-    app.open(shutil.copy(PENGUINS, tmp_path / "birds.csv"))
-    app.type(L, 40)
+    app.drop(shutil.copy(PENGUINS, tmp_path / "birds.csv"))
+    app.type_at_once(L, 40)
     app.settle()
     app.save(path := tmp_path / "work.rfstudio")
     return path

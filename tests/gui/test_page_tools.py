@@ -13,8 +13,8 @@ def test_the_top_features_can_be_kept_again_and_again(app, tmp_path):
     pd.DataFrame(values).add_prefix("x").assign(y=values[:, :3].sum(axis=1)).round(1).to_csv(
         tmp_path / "t.csv", index=False
     )
-    app.open(tmp_path / "t.csv")
-    app.type("Trees (L) as a number", 20)
+    app.drop(tmp_path / "t.csv")
+    app.type_at_once("Trees (L) as a number", 20)
     app.settle()
     page = app.page("Importance", "Ranking")
     counts = []

@@ -60,8 +60,7 @@ def test_dragging_p_regrows_and_keeps_the_earlier_curve(app):
 
 
 def test_presets_seed_and_number_boxes_reach_the_forest(app):
-    app.example("Digits")
-    app.type("Trees (L) as a number", 37)
+    app.example("Digits", 37)
     app.click("The binary logarithm of the number of features per node")
     app.type("Seed", 5)
     app.settle()
@@ -98,8 +97,7 @@ def test_another_target_changes_the_task_and_drops_earlier_curves(app):
 
 
 def test_a_notice_offers_the_other_task(app):
-    app.example("Digits")
-    app.type("Trees (L) as a number", 20)
+    app.example("Digits", 20)
     app.click("Treat as a quantity")
     app.settle()
     assert app.study.fit.dataset.n_classes == 0

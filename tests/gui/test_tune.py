@@ -53,8 +53,7 @@ def test_a_click_on_a_sweep_adopts_the_value_and_gets_its_error(app, setting, na
 
 
 def test_a_sweep_by_folds_says_so(app):
-    app.example("Diabetes")
-    app.type("Trees (L) as a number", 20)
+    app.example("Diabetes", 20)
     card = app.page("Tune", "Sweep").error
     app.choose("Judge by", "3-fold CV")
     app.click("Sweep")

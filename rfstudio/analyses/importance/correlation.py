@@ -29,7 +29,7 @@ def associations(dataset: Dataset) -> Array:
 
     values = dataset.values[: dataset.n_real]
     is_number = np.array([feature.levels is None for feature in dataset.schema.features])
-    most = min(_MAX_LEVELS, _MAX_CONTRASTS // max(np.count_nonzero(~is_number), 1))
+    most = min(_MAX_LEVELS, _MAX_CONTRASTS // max(int(np.count_nonzero(~is_number)), 1))
     ranks = iter(_unit(pd.DataFrame(values[:, is_number]).rank().to_numpy()).T)
     bases = [
         next(ranks)[:, None] if is_number[index] else contrasts(column, most)

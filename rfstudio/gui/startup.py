@@ -34,10 +34,12 @@ class Startup(QObject):
                 importlib.import_module(f"rfstudio.gui.{module}")
             yield
             importlib.import_module("rfstudio.analyses.warmup").prepare_kernels(progress)
+            # Else the first analysis would import these, just while the window draws its first results. It waits
+            # for them, since two threads that import scipy's parts at once can each see the other's half done.
+            import scipy.cluster.hierarchy
+            import scipy.optimize  # noqa: F401
+
             # The libraries' objects live for good; going through them again would stall the window.
             gc.freeze()
         finally:
             self._kernels_ready.set()
-        # These load while the first forest grows, and so not while the window draws its results.
-        for module in ("optimize", "cluster.hierarchy"):
-            importlib.import_module(f"scipy.{module}")

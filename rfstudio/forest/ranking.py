@@ -1,5 +1,7 @@
 """Encodes the features once as dense ranks, so that growing never compares floats."""
 
+import sys
+
 import numpy as np
 
 from rfstudio.data.dataset import Dataset
@@ -72,7 +74,6 @@ def _rank_block(block: Array) -> Ranked:
     n_rows, n_features = block.shape
     values = np.empty((n_features, n_rows))
     np.fmin(block.T, np.inf, out=values)  # a gap becomes infinity, as numpy's vectorised sort takes no NaN
-    order = np.argsort(values, axis=1)
     ranked = Ranked(
         ranks=np.empty(3 * block.size + 3, np.uint8),
         distinct=np.empty(block.size),
@@ -82,8 +83,25 @@ def _rank_block(block: Array) -> Ranked:
         median_rank=np.empty(n_features, np.int64),
         n_at_median=np.empty(n_features, np.int64),
     )
-    n_bytes, n_stored = number_values(values, order, ranked, np.empty(n_rows, np.uint32))
+    ranks = np.empty(n_rows, np.uint32)
+    n_bytes, n_stored = number_values(values, _order_roughly(values), ranked, ranks)
+    if n_bytes < 0:
+        n_bytes, n_stored = number_values(values, np.argsort(values, axis=1), ranked, ranks)
     return ranked._replace(ranks=ranked.ranks[:n_bytes].copy(), distinct=ranked.distinct[:n_stored].copy())
+
+
+def _order_roughly(values: Array) -> Array:
+    """Return an order that sorts each row unless two values differ only in their last bits.
+
+    Those bits give way to each value's place, since a plain sort is three times as quick as `argsort`.
+    """
+    mask = (1 << values.shape[1].bit_length()) - 1
+    keys = values.clip(-sys.float_info.max, sys.float_info.max).view(np.int64)
+    keys &= ~mask
+    keys |= np.arange(values.shape[1])
+    keys.view(np.float64).sort(axis=1)
+    keys &= mask
+    return keys
 
 
 def with_rows_of(columns: Columns, features: slice, donors: Array) -> Columns | None:

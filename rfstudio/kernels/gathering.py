@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from rfstudio.kernels import simd
-from rfstudio.kernels.histogram_split import copy_entry
 from rfstudio.kernels.jit import ix, step
 from rfstudio.kernels.layout import MAX_ROWS, Array, Columns
 from rfstudio.kernels.listing import append_lanes
@@ -78,9 +77,9 @@ def _merge_usual(scratch: Scratch, node: Node, usual: int, whole: int) -> int:
         count = append_lanes(scratch.chosen, count, first, load(own.rank, first) != usual)
     for place in range(count):
         i = scratch.chosen[place]
-        copy_entry(own, i, kept, place)
-        kept.rank[place] = own.rank[i]
-        rest -= kept.load[place]
+        rank, own_load, stride = own.rank[i], own.load[i], own.stride[i]
+        kept.rank[place], kept.load[place], kept.stride[place] = rank, own_load, stride
+        rest -= own_load
     if count == node.size:
         return count
     kept.rank[ix(count)], kept.load[ix(count)], kept.word[ix(count)] = usual, rest, 0

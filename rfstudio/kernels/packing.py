@@ -29,7 +29,9 @@ _TINY = 1e-280
 def pack_node(scratch: Scratch, node: Node, needs_strides: bool, by_entropy: bool) -> Packing:
     """Fill `scratch.rows` and, but for the ranks, `scratch.own`."""
     packing = (
-        _pack_classes(scratch, node, needs_strides) if node.n_labels > 2 else _pack_amounts(scratch, node)
+        _pack_classes(scratch, node, needs_strides)
+        if node.n_labels > 2
+        else _pack_amounts(scratch, node, needs_strides)
     )
     store(scratch.rows, node.size, scratch.sampled[ix(node.start)])
     store(scratch.own.load, node.size, 0)
@@ -38,9 +40,12 @@ def pack_node(scratch: Scratch, node: Node, needs_strides: bool, by_entropy: boo
 
 
 @step
-def _pack_amounts(scratch: Scratch, node: Node) -> Packing:
+def _pack_amounts(scratch: Scratch, node: Node, needs_strides: bool) -> Packing:
     """Set load = round(amount / unit) << bits | draws, where amount = draws x (target - mean). In regression,
-    `scratch.amount` must hold the offsets from `average_values`. Fills `weight` and `amount` too."""
+    `scratch.amount` must hold the offsets from `average_values`. Fills `weight` and `amount` too.
+
+    If strides are needed in regression, `word` tells the rows below the mean from the others.
+    """
     own, bits = scratch.own, simd.bit_length(int(node.weight))
     strides = steepest = simd.filled(0.0)
     for i in range(0, node.size, WIDE):
@@ -64,8 +69,9 @@ def _pack_amounts(scratch: Scratch, node: Node) -> Packing:
         amounts = simd.as_whole(load(scratch.amount, i) * (1 / unit))
         loads = (amounts << bits) + simd.as_whole(load(scratch.weight, i))
         store(own.load, i, loads)
-        simd.store_low_halves(own.word, i, simd.where(amounts < 0, simd.filled(NEGATIVE), 0))
         whole += loads
+    for i in range(0, node.size if needs_strides and node.n_labels == 0 else 0, WIDE):
+        simd.store_low_halves(own.word, i, simd.where(load(own.load, i) < 0, simd.filled(NEGATIVE), 0))
     return Packing(bits, 1, bias, unit, simd.largest(steepest), simd.total(whole), False)
 
 

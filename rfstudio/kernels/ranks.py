@@ -24,13 +24,15 @@ class Ranked(NamedTuple):
 def number_values(values: Array, order: Array, ranked: Ranked, ranks: Array) -> tuple[int, int]:
     """Fill `ranked`, and return how much of its ranks and distinct values is in use.
 
-    `order` sorts each row of `values`, in which a gap is infinity. `ranks` is scratch for one feature.
+    `order` must sort each row of `values`, in which a gap is infinity, or both are -1. `ranks` is scratch for one feature.
     """
     n_bytes, n_stored, n_rows = 0, 0, values.shape[1]
     for feature in range(len(values)):
         rank, previous = -1, math.nan
         for i in range(n_rows):
             row = ix(order[feature, i])
+            if values[feature, row] < previous:
+                return -1, -1
             rank += values[feature, row] != previous
             ranks[row] = rank
             previous = ranked.distinct[ix(n_stored + rank)] = values[feature, row]

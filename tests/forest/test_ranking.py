@@ -46,3 +46,11 @@ def test_each_feature_takes_the_fewest_bytes_that_hold_its_ranks(with_gap, width
         values[0] = np.nan
     columns = checked_columns(values)
     assert (columns.width.tolist(), columns.row_bytes) == (widths, sum(widths))
+
+
+@pytest.mark.parametrize("origin", [1.0, -1e15, 5e-324, np.finfo(float).max])
+def test_values_that_differ_only_in_their_last_bits_keep_their_order(origin):
+    steps = np.random.default_rng(0).integers(300, size=(500, 2))
+    values = (np.abs(origin).view(np.int64) + steps * (1 if origin < 2 else -1)).view(float) * np.sign(origin)
+    values[::50] = np.nan
+    checked_columns(values)

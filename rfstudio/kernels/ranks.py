@@ -24,7 +24,7 @@ class Ranked(NamedTuple):
 def number_values(values: Array, order: Array, ranked: Ranked, ranks: Array) -> tuple[int, int]:
     """Fill `ranked`, and return how much of its ranks and distinct values is in use.
 
-    `order` must sort each row of `values`, in which a gap is infinity, or both are -1. `ranks` is scratch for one feature.
+    Both are -1 unless `order` sorts each row of `values`, in which a gap is infinity. `ranks` is scratch.
     """
     n_bytes, n_stored, n_rows = 0, 0, values.shape[1]
     for feature in range(len(values)):

@@ -296,11 +296,12 @@ def test_other_columns_replace_work_only_after_asking(app):
 def test_a_change_during_the_last_save_is_asked_about_again(app, tmp_path):
     app.open(IRIS)
     app.save(tmp_path / "work")
-    went_on = []
+    went_on, state = [], app.window.state
+    assert state.project, app.window.banner.message.text()
     app.window.session.save_controller.save(lambda: went_on.append(True))
-    app.window.state.change_settings(seed=9)
-    app.wait(lambda: app.question)
-    assert not went_on
+    state.change_settings(seed=9)
+    app.wait(lambda: not state.writer.pending)
+    assert app.question and not went_on, app.window.banner.message.text()
 
 
 def test_a_stopped_save_says_so(app, tmp_path, monkeypatch):

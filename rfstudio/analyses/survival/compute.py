@@ -76,7 +76,8 @@ def horizon_bins(accuracy: Accuracy) -> pd.DataFrame:
                 weights.sum(),
             )
         )
-    return pd.DataFrame(lines, columns=["predicted", "observed", "lower", "upper", "rows", "weight"])
+    names = ["predicted", "observed", "lower", "upper", "rows", "weight"]
+    return pd.DataFrame(lines, columns=names, dtype=float).astype({"rows": int})  # also without any line
 
 
 def curve_times(fit: Fit) -> Array:

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 from rfstudio.analyses.registry import UNFOLDED_MAP
 from rfstudio.analyses.unfolded_map import compute
 from rfstudio.examples import EXAMPLES
+from rfstudio.gui.pages.map.scatter import ScatterPart
 from rfstudio.project.file import open_project
 
 
@@ -72,3 +74,14 @@ def test_a_lassoed_island_is_mapped_by_itself_and_new_rows_join_their_like(app, 
     app.settle()
     x, y = part.map.block.x[150:], part.map.block.y[150:]
     assert ((left < x) & (x < right) & (low < y) & (y < high)).tolist() == [True] * 5
+
+
+def test_a_draft_waits_for_the_results_that_it_was_made_from(app, held):
+    app.example("Iris")
+    page, state = app.page("Map").findChild(ScatterPart), app.window.state
+    app.check("Unfold the map")
+    app.wait(lambda: page.map.is_current and page.map.block.sentence == "Unfolding…")
+    page.refresh(replace(state.study, results={}))
+    assert not page.map.is_current
+    held.set()
+    app.settle()

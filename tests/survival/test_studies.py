@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 
 from rfstudio.__main__ import main
-from rfstudio.analyses.accuracy.judgement import judged
+from rfstudio.analyses.accuracy.judgement import PROBABILITIES, judged
 from rfstudio.analyses.accuracy.verdict import verdict
 from rfstudio.analyses.calibration.compute import measure_brier
 from rfstudio.analyses.importance.declaration import important_features
 from rfstudio.analyses.registry import ACCURACY, CHANCE, IMPORTANCE, LINEAR, RISKS
+from rfstudio.analyses.survival.compute import horizon_bins
 from rfstudio.data.roles import RequestedRoles
 from rfstudio.study.pipeline import planned
 from rfstudio.study.study import Study
@@ -217,3 +218,11 @@ def test_the_brier_score_holds_at_the_end_of_a_study_and_the_horizon_makes_no_ne
         np.mean((study[RISKS][:, -1] - (time < 60)) ** 2)
     )
     assert len(study.history) == 1
+
+
+def test_without_a_judged_row_the_calibration_is_empty_yet_holds_numbers():
+    accuracy = judged(analyse(FRAME, RISKS, PROBABILITIES, n_trees=1))
+    bins = horizon_bins(
+        replace(accuracy, votes=replace(accuracy.votes, n_voters=0 * accuracy.votes.n_voters))
+    )
+    assert bins.empty and {each.kind for each in bins.dtypes} == {"f", "i"}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from rfstudio.analyses.cases.declaration import OTHERS
 from rfstudio.analyses.declaration import Analysis
 from rfstudio.analyses.unfolded_map.compute import UnfoldedMap
 from rfstudio.gui.page import Page
@@ -37,7 +38,7 @@ class UnfoldSwitch:
         """Shows the analysis or its latest frame. `needs` are what else the description draws on."""
         draft = self._page.state.draft
         if analysis not in study.results and draft and draft.of == analysis:
-            needs = *needs, *analysis.needs  # a draft can arrive before the results that it was made from
+            needs = *needs, OTHERS  # a draft can arrive before this result, which it was made from
             self._page.feed(self._card, study, needs, lambda: describe(draft.result), (draft, options))
         else:
             self._page.feed(self._card, study, (*needs, analysis), lambda: describe(study[analysis]), options)
